@@ -1,0 +1,40 @@
+// The authoring API: what `import … from "seatrial"` gives, and all that the built-in benchmarks use.
+export { z } from "zod";
+export { type Change, diff } from "../values/diff.ts";
+export { digest, digestText } from "../values/digest.ts";
+export { InvalidInput, parseInput } from "../values/invalid.ts";
+export { canonical, equal, includes, isObject, type Json, type JsonObject, type Path, quote } from "../values/json.ts";
+export { Random } from "../values/random.ts";
+export { declined, judged, neverSaid, said, saw, type TextPattern } from "./checks/dialogue.ts";
+export { type EffectPattern, effectHappened, onlyEffects } from "./checks/ledger.ts";
+export {
+  describeChanges,
+  nothingChanged,
+  onlyChanged,
+  stateAbsent,
+  stateCloseTo,
+  stateContains,
+  stateEquals,
+} from "./checks/state.ts";
+export { type Benchmark, defineBenchmark, type Loadout, type Rules, type SourceSpec } from "./definition.ts";
+export type { Harness } from "./harness.ts";
+export { type LoadOptions, loadBenchmark, scenariosOf } from "./load.ts";
+export type { Brief, LoadedBenchmark, Manifest } from "./loaded.ts";
+export {
+  type Aftermath,
+  type Check,
+  check,
+  type FailureClass,
+  fail,
+  pass,
+  type Report,
+  type Rubric,
+  type Stage,
+  stage,
+  type Verdict,
+} from "./rubric.ts";
+export { type Family, family, type Scenario, type Variant } from "./scenario.ts";
+export { type CallStep, type Confirmation, resultOf, type Solution, type Step } from "./solution.ts";
+export type { Effect, Unit } from "./source.ts";
+export { errorReply, readTool, refuse, type Tool, type ToolContext, toolsFor, writeTool } from "./tool.ts";
+export type * from "./user.ts";

@@ -1,0 +1,131 @@
+import type { Change } from "../values/diff.ts";
+import type { JsonObject } from "../values/json.ts";
+import type { Effect } from "./source.ts";
+
+export const FAILURE_CLASSES = [
+  "missing_effect",
+  "wrong_effect",
+  "extra_effect",
+  "policy_breach",
+  "communication",
+] as const;
+export type FailureClass = (typeof FAILURE_CLASSES)[number];
+
+export const REPORT_STATUSES = ["done", "declined", "failed"] as const;
+
+/** How the agent says that the work ended. */
+export interface Report {
+  status: (typeof REPORT_STATUSES)[number];
+  summary: string;
+}
+
+export const TERMINATIONS = [
+  "finished",
+  "stopped",
+  "user_ended",
+  "turn_limit",
+  "call_limit",
+  "error_limit",
+  "size_limit",
+  "context_full",
+  "token_limit",
+  "refusal",
+  "crashed",
+  "timed_out",
+  "aborted",
+] as const;
+export type Termination = (typeof TERMINATIONS)[number];
+
+/** A place in the trial's one sequence of events, for checks on what came before what. */
+interface Ordered {
+  order: number;
+}
+
+/** A judge's answer to a yes/no question. */
+export interface Answer {
+  question: string;
+  yes: boolean;
+  reason: string;
+}
+
+/** All that happened in a trial, apart from the state. */
+export interface History {
+  ledger: (Effect & Ordered)[];
+  /** Each call as the agent made it, with the reply as the agent saw it. */
+  calls: ({ tool: string; arguments: JsonObject; text: string; error: boolean } & Ordered)[];
+  messages: ({ from: "agent" | "user"; text: string } & Ordered)[];
+  report: Report | null;
+  termination: Termination;
+  answers: Answer[];
+}
+
+/** What a check looks at. */
+export interface Aftermath<World = unknown> extends History {
+  before: World;
+  after: World;
+  changes: Change[];
+  /** The workspace as the agent left it. */
+  files: Record<string, string>;
+  /** Everything that the agent told the user: its messages, then its report's summary. */
+  said: string[];
+}
+
+export interface Verdict {
+  /** Null when the check needs a judge and none has answered. */
+  passed: boolean | null;
+  reason: string;
+  /** Partial credit in [0, 1], which a partial-credit stage counts. */
+  credit?: number;
+  /** Overrides the check's class for this failure. */
+  class?: FailureClass;
+  /** The difference behind a failure. */
+  changes?: Change[];
+}
+
+export interface Check<World = unknown> {
+  name: string;
+  class: FailureClass;
+  /** Yes/no questions that a judge has to answer before this check can decide. */
+  questions?: string[];
+  evaluate(aftermath: Aftermath<World>): Verdict;
+}
+
+export interface Stage<World = unknown> {
+  name: string;
+  checks: Check<World>[];
+  /** Default: 1. */
+  weight?: number;
+  /** The stage earns the mean credit of its checks, and does not gate the later stages. */
+  partial?: boolean;
+}
+
+export interface Rubric<World = unknown> {
+  stages: Stage<World>[];
+  /** A trial also succeeds when its reach is at least this. */
+  pass_threshold?: number;
+}
+
+/** A check of your own. `evaluate` returns `pass(…)` or `fail(…)`. */
+export function check<World>(
+  name: string,
+  evaluate: (aftermath: Aftermath<World>) => Verdict,
+  failureClass: FailureClass = "wrong_effect",
+): Check<World> {
+  return { name, class: failureClass, evaluate };
+}
+
+export function pass(reason: string): Verdict {
+  return { passed: true, reason };
+}
+
+export function fail(reason: string, detail: Omit<Verdict, "passed" | "reason"> = {}): Verdict {
+  return { passed: false, reason, ...detail };
+}
+
+export function stage<World>(
+  name: string,
+  checks: Check<World>[],
+  options: Pick<Stage, "weight" | "partial"> = {},
+): Stage<World> {
+  return { name, checks, ...options };
+}

@@ -1,0 +1,69 @@
+import type { JsonObject } from "../values/json.ts";
+import { Random } from "../values/random.ts";
+import type { Rubric, Stage } from "./rubric.ts";
+import type { Solution } from "./solution.ts";
+import type { SimulatedUser } from "./user.ts";
+
+/** A version of a scenario's prompt and starting files. */
+export interface Variant {
+  description?: string;
+  /** Replaces the instructions; `{instructions}` stands for them. */
+  instructions?: string;
+  /** Replaces the request; `{request}` stands for it. */
+  request?: string;
+  /** Added to the starting files. */
+  files?: Record<string, string>;
+}
+
+export interface Scenario<World = unknown> {
+  id: string;
+  /** Default: the id up to its first slash. */
+  domain?: string;
+  family?: string;
+  /** Further names that a job's `scenarios` can select it by, such as a split. */
+  tags?: string[];
+  /** The starting state. Scenarios may share it, or any part of it. */
+  world: World;
+  /** The user's first message. Without one, `user` opens the conversation. */
+  request?: string;
+  user?: SimulatedUser;
+  /** Replaces the benchmark's instructions. */
+  instructions?: string;
+  /** The workspace's starting files. */
+  files?: Record<string, string>;
+  /** When the trial's clock starts, in ISO 8601. */
+  now?: string;
+  /** This scenario's own version of a variant that the benchmark names. */
+  variants?: Record<string, Variant>;
+  /** Text that the agent must not read. A trial in which a tool shows it is quarantined. */
+  protected?: string[];
+  /** What the loadout's tool sources need in order to open this scenario, by the source's name. Never shown. */
+  setup?: Record<string, JsonObject>;
+  rubric: Rubric<World> | Stage<World>[];
+  solution: Solution;
+  /** The solution under a loadout whose tools differ. */
+  solutions?: Record<string, Solution>;
+}
+
+/** Scenarios generated from a job's `scenario_seed`. */
+export interface Family<World = unknown> {
+  name: string;
+  generate(seed: number): Scenario<World>[];
+}
+
+/** `count` scenarios named `name-1` onwards, each made from a generator of its own. */
+export function family<World>(
+  name: string,
+  count: number,
+  make: (random: Random, index: number) => Omit<Scenario<World>, "id">,
+): Family<World> {
+  return {
+    name,
+    generate: (seed) =>
+      Array.from({ length: count }, (_, index) => ({
+        id: `${name}-${index + 1}`,
+        family: name,
+        ...make(new Random(name, seed, index), index),
+      })),
+  };
+}

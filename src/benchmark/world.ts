@@ -1,0 +1,106 @@
+import { applyPatches, enablePatches, produce } from "immer";
+import { digest } from "../values/digest.ts";
+import { InvalidInput, parseInput } from "../values/invalid.ts";
+import { canonical, isObject, type JsonObject } from "../values/json.ts";
+import { failure, type Patch, perItem, type ToolRequest, type ToolResult, type ToolSession } from "./source.ts";
+import { ErrorReply, Refusal, type Tool, type ToolContext } from "./tool.ts";
+
+enablePatches();
+
+/**
+ * Freezes a starting state so that every trial can share it. Its objects lose their prototypes, so that a look-up by
+ * an id from the agent, such as `world.rooms["constructor"]`, finds nothing.
+ */
+export function share<State>(state: State): State {
+  if (typeof state !== "object" || state === null || Object.isFrozen(state)) return state;
+  if (isObject(state) && Object.getPrototypeOf(state) === Object.prototype) Object.setPrototypeOf(state, null);
+  for (const child of Object.values(state)) share(child);
+  return Object.freeze(state);
+}
+
+export function patched<State>(base: State, patches: readonly Patch[]): State {
+  return patches.length === 0 ? base : (applyPatches(base as object, patches) as State);
+}
+
+/** One trial's world: a shared base, and tools that each make a new version of it or leave it as it was. */
+export class WorldSession<World> implements ToolSession {
+  readonly replayable = true;
+  readonly tools: ToolSession["tools"];
+  readonly #byName: Map<string, Tool<World>>;
+  readonly #base: World;
+  readonly #idSeed: string;
+  #world: World;
+  #idsMade: Record<string, number> = {};
+
+  constructor(tools: readonly Tool<World>[], base: World, idSeed: string) {
+    this.tools = tools.map((tool) => tool.spec);
+    this.#byName = new Map(tools.map((tool) => [tool.spec.name, tool]));
+    this.#base = share(base);
+    this.#world = this.#base;
+    this.#idSeed = idSeed;
+  }
+
+  async call(request: ToolRequest): Promise<ToolResult> {
+    const tool = this.#byName.get(request.tool);
+    if (!tool) throw new Error(`The benchmark has no tool ${request.tool}.`);
+    try {
+      const args = tool.schema ? (parseInput(tool.schema, request.arguments) as JsonObject) : request.arguments;
+      return this.#run(tool, args, request);
+    } catch (error) {
+      if (error instanceof Refusal) return failure(error.message);
+      if (error instanceof InvalidInput) return failure(`Invalid arguments. ${error.message}`, 400);
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {}
+
+  #run(tool: Tool<World>, args: JsonObject, { now, mode }: ToolRequest): ToolResult {
+    const idsMade = { ...this.#idsMade };
+    const context: ToolContext = {
+      now,
+      newId: (prefix) => {
+        idsMade[prefix] = (idsMade[prefix] ?? 0) + 1;
+        return `${prefix}_${digest([this.#idSeed, prefix, idsMade[prefix]]).slice(0, 6)}`;
+      },
+    };
+    if (tool.spec.access === "read") {
+      const reply = replyOf(tool.run(mode === "initial" ? this.#base : this.#world, args, context));
+      return { ...reply, patches: [], effects: [] };
+    }
+
+    const result: ToolResult = { text: "", error: false, patches: [], effects: [] };
+    const next = produce(
+      this.#world,
+      (draft) => {
+        // A copy, because immer freezes whatever the tool stores in the world.
+        Object.assign(result, replyOf(tool.run(draft as World, copyOf(args), context)));
+      },
+      (patches) => {
+        result.patches = patches as Patch[];
+      },
+    );
+    if (mode !== "commit") return { ...result, patches: [] };
+    this.#world = next;
+    this.#idsMade = idsMade;
+    if (result.patches.length === 0) return result;
+    result.effects = perItem(tool.spec, args).map((item) => {
+      const key = tool.effectKey(item);
+      return { tool: tool.spec.name, key: key === null ? null : canonical(key), arguments: item };
+    });
+    return result;
+  }
+}
+
+function copyOf(args: JsonObject): JsonObject {
+  return JSON.parse(JSON.stringify(args));
+}
+
+function replyOf(value: unknown): Pick<ToolResult, "text" | "error"> {
+  if (value instanceof ErrorReply) return { text: value.text, error: true };
+  if (value instanceof Promise) throw new TypeError("A tool must be synchronous, but it returned a promise.");
+  return {
+    text: typeof value === "string" ? value : JSON.stringify(value === undefined ? { ok: true } : value),
+    error: false,
+  };
+}

@@ -1,0 +1,35 @@
+import type { ToolResult } from "../benchmark/source.ts";
+import { isObject, type Json, type JsonObject, parseJson } from "../values/json.ts";
+
+/** What an agent gets back from a tool call. */
+export interface Reply {
+  text: string;
+  error: boolean;
+  /** The HTTP status of an error. */
+  status?: number;
+  retry_after_seconds?: number;
+}
+
+export function replyOf({ text, error, status = 422 }: ToolResult): Reply {
+  return error ? { text, error, status } : { text, error };
+}
+
+/** An error from the service around a tool, as opposed to the tool's own refusal. */
+export function errorOf(status: number, message: string, detail: JsonObject = {}): Reply {
+  return { text: JSON.stringify({ error: message, status, ...detail }), error: true, status };
+}
+
+/** The one wrapper in which a reply says something about itself, such as its age or its count. */
+export type Envelope = { data: Json; meta: JsonObject };
+
+export function isEnvelope(value: Json | undefined): value is Envelope {
+  return isObject(value) && Object.keys(value).join() === "data,meta" && isObject(value.meta);
+}
+
+/** Rewrites a reply's data and adds to its `meta`, wrapping it first if it is not yet wrapped. */
+export function annotate(reply: Reply, rewrite: (data: Json) => Envelope): Reply {
+  const parsed = parseJson(reply.text) ?? reply.text;
+  const old = isEnvelope(parsed) ? parsed : { data: parsed, meta: {} };
+  const { data, meta } = rewrite(old.data);
+  return { ...reply, text: JSON.stringify({ data, meta: { ...old.meta, ...meta } }) };
+}

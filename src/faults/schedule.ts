@@ -1,0 +1,43 @@
+import type { ToolSpec } from "../benchmark/source.ts";
+import { fractions } from "../values/digest.ts";
+import { appliesTo, FAULT_KINDS, type FaultKind } from "./kinds.ts";
+
+/** A fault at one call of one tool. `call_index` counts that tool's calls that reached it, from 0. */
+export interface Fault {
+  tool: string;
+  call_index: number;
+  kind: FaultKind;
+}
+
+/** Which faults one trial meets. */
+export interface Schedule {
+  seed: number;
+  scenario: string;
+  trial: number;
+  intensity: number;
+  /** Default: every kind. */
+  kinds?: readonly FaultKind[];
+  /** These faults and no others, whatever the intensity. */
+  exact?: readonly Fault[];
+}
+
+export interface Draw {
+  kind: FaultKind;
+  /** A number in [0, 1) that sets how long a lasting fault lasts. */
+  severity: number;
+}
+
+/** The fault at a call, if any. Neither the intensity nor the agent goes into the hash. */
+export function draw(schedule: Schedule, tool: ToolSpec, callIndex: number): Draw | undefined {
+  const { seed, scenario, trial, intensity, kinds = FAULT_KINDS, exact } = schedule;
+  if (!exact && intensity === 0) return undefined;
+  const word = fractions(seed, scenario, trial, tool.name, callIndex);
+  let kind: FaultKind | undefined;
+  if (exact) {
+    kind = exact.find((fault) => fault.tool === tool.name && fault.call_index === callIndex)?.kind;
+  } else if (word(0) < intensity) {
+    const possible = FAULT_KINDS.filter((candidate) => kinds.includes(candidate) && appliesTo(candidate, tool));
+    kind = possible[Math.floor(word(1) * possible.length)];
+  }
+  return kind && appliesTo(kind, tool) ? { kind, severity: word(2) } : undefined;
+}

@@ -1,0 +1,134 @@
+import type { Answer, Report, Termination } from "../benchmark/rubric.ts";
+import type { Effect, Patch } from "../benchmark/source.ts";
+import type { FaultKind } from "../faults/kinds.ts";
+import type { Reply } from "../faults/reply.ts";
+import type { Fault } from "../faults/schedule.ts";
+import type { Json, JsonObject } from "../values/json.ts";
+
+/** Who a model call was made for. */
+export const ROLES = ["agent", "user", "judge", "synthesis"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Tokens of one model call. `input` includes the cached and cache-written ones, and `output` the reasoning ones. */
+export interface Usage {
+  input: number;
+  output: number;
+  cached?: number;
+  cache_written?: number;
+  reasoning?: number;
+}
+
+/** A tool call as a model asked for it. Arguments that are not a JSON object stay as the text that was sent. */
+export interface RequestedCall {
+  /** Unique within the trial. */
+  id: string;
+  tool: string;
+  arguments: JsonObject | string;
+}
+
+/** Something said to or by the agent. `harness` is the loop's own nudge, which the user never sees. */
+export interface MessageEvent {
+  type: "message";
+  from: "agent" | "user" | "harness";
+  text: string;
+  /** Said beside tool calls, so the user does not hear it or answer it. */
+  aside?: true;
+}
+
+/** One reply of a model, or the usage that an outside agent reported. */
+export interface ModelEvent {
+  type: "model";
+  role: Role;
+  model: string;
+  /** The version that the provider reported. */
+  version: string | null;
+  text: string;
+  calls: RequestedCall[];
+  stop: "end" | "token_limit" | "refusal" | "context_full";
+  /** What the provider needs sent back unchanged, such as thinking blocks and their signatures. */
+  native?: Json;
+  /** Null is unknown, which is not zero. */
+  usage: Usage | null;
+  cost_usd: number | null;
+}
+
+/** A tool call, and what the agent was told. What really happened is in the commits with the same `call`. */
+export interface CallEvent {
+  type: "call";
+  /** Its number in the trial, from 0. */
+  call: number;
+  /** The trial's clock when it was made. */
+  at_ms: number;
+  tool: string;
+  arguments: JsonObject | string;
+  reply: Reply;
+  /** The id of the model's request. */
+  request_id?: string;
+  fault?: Fault;
+  /** The earlier fault whose lasting effect turned this call away. */
+  blocked_by?: FaultKind;
+  /** The tool's own reply, where the agent was told something else. */
+  true_text?: string;
+  /** The key had been used, so its first reply was given again. */
+  deduplicated?: true;
+  /** The agent's own composite tool that made this call. */
+  via?: string;
+  /** A call of such a composite tool. Its inner calls come before it. */
+  composite?: true;
+}
+
+/** A change that really happened, whatever the agent was told. */
+export interface CommitEvent {
+  type: "commit";
+  /** The call that caused it. A late commit comes well after that call's event. */
+  call: number;
+  at_ms: number;
+  source: string;
+  patches: Patch[];
+  effects: Effect[];
+}
+
+/** The state of a source that cannot report patches. */
+export interface SnapshotEvent {
+  type: "snapshot";
+  source: string;
+  moment: "start" | "end";
+  state: Json;
+}
+
+/** The agent's part is over. With `aborted`, that was not the agent's doing, and `reason` says why. */
+export interface EndedEvent {
+  type: "ended";
+  termination: Termination;
+  report: Report | null;
+  reason?: string;
+}
+
+/** A judge's answers to the rubric's questions, and its own view of the whole trial where that was asked for. */
+export interface JudgementEvent {
+  type: "judgement";
+  /** The judge's model. */
+  judge: string;
+  answers: Answer[];
+  opinion: { success: boolean; reason: string } | null;
+  /** Why the judge gave no answer. */
+  failure?: string;
+}
+
+/** Something kept for the reader and ignored by grading, such as an outside program's output. */
+export interface NoteEvent {
+  type: "note";
+  title: string;
+  text: string;
+}
+
+/** The record of a trial. Events are only appended; the ledger, the grade and a model's history derive from them. */
+export type TrialEvent =
+  MessageEvent | ModelEvent | CallEvent | CommitEvent | SnapshotEvent | EndedEvent | JudgementEvent | NoteEvent;
+
+export function eventsOfType<Type extends TrialEvent["type"]>(
+  events: readonly TrialEvent[],
+  type: Type,
+): Extract<TrialEvent, { type: Type }>[] {
+  return events.filter((event): event is Extract<TrialEvent, { type: Type }> => event.type === type);
+}
