@@ -1,0 +1,68 @@
+import { z } from "zod";
+
+/** The tag of the scenarios that a lineage meets last, with its library frozen. */
+export const HELD_OUT = "held_out";
+
+/** The most tools that a library can hold, evolved or imported. */
+export const LIBRARY_TOOLS_MAX = 50;
+
+/** How a lineage evolves. A loadout's `evolution` holds some of these, and a job's overrides them. */
+const settingsSchema = z
+  .strictObject({
+    failures: z.int().min(1).max(100).describe("Failed episodes in a row that start a round of synthesis."),
+    plateau_window: z
+      .int()
+      .min(2)
+      .max(100)
+      .describe("A round also starts when the later half of this many episodes has failures and is no better."),
+    refinements: z.int().min(0).max(3).describe("How often a tool that fails its tests goes back to be mended."),
+    rounds_max: z.int().min(0).max(100).describe("Rounds of synthesis in one lineage."),
+    library_max: z.int().min(1).max(LIBRARY_TOOLS_MAX).describe("Tools in the library."),
+    comparison_episodes: z
+      .int()
+      .min(1)
+      .max(20)
+      .describe("Past episodes that are played again to judge a patch or a rollback."),
+    max_output_tokens: z.int().positive().describe("Of one reply of the synthesis model."),
+    held_out: z.array(z.string().min(1)).max(1000).describe("Ids, globs or tags of the held-out scenarios."),
+  })
+  .partial();
+
+export const loadoutEvolutionSchema = settingsSchema;
+export type EvolutionSettings = Required<z.infer<typeof settingsSchema>>;
+
+const DEFAULTS: EvolutionSettings = {
+  failures: 3,
+  plateau_window: 10,
+  refinements: 3,
+  rounds_max: 20,
+  library_max: 12,
+  comparison_episodes: 4,
+  max_output_tokens: 8192,
+  held_out: [HELD_OUT],
+};
+
+const usdPerMillion = z.number().min(0);
+
+/** A job's `evolution`. False runs the evolving loadouts with an empty library: the baseline. */
+export const jobEvolutionSchema = z.union([
+  z.literal(false),
+  settingsSchema.extend({
+    model: z.string().min(1).optional().describe("The model that writes the tools. Default: each agent's own."),
+    price: z
+      .strictObject({
+        input: usdPerMillion,
+        output: usdPerMillion,
+        cached_input: usdPerMillion.optional(),
+        cache_write: usdPerMillion.optional(),
+      })
+      .optional(),
+  }),
+]);
+export type JobEvolution = z.infer<typeof jobEvolutionSchema>;
+
+/** The defaults, under the loadout's settings, under the job's. */
+export function evolutionSettings(ofLoadout: unknown, ofJob: JobEvolution | undefined): EvolutionSettings {
+  const { model: _model, price: _price, ...overrides } = ofJob || {};
+  return { ...DEFAULTS, ...loadoutEvolutionSchema.parse(ofLoadout), ...overrides };
+}
