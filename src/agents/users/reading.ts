@@ -1,0 +1,135 @@
+/** What an agent's message wants of the user, as far as its English wording shows. */
+export interface Reading {
+  /** Sentences that ask for information. */
+  questions: string[];
+  /** What it asks the user to agree to. A `remainder` follows a refusal, so it may or may not be what was asked for. */
+  proposal: "confirmation" | "choice" | "remainder" | "alternative" | "handover" | undefined;
+  /** The sentences that make the proposal. */
+  proposing: string[];
+  /** The message without what it refuses or negates: where to look for what is on offer. */
+  offered: string;
+  asksForGoal: boolean;
+  refuses: boolean;
+  /** It says goodbye, or asks whether there is anything else. */
+  closes: boolean;
+  /** It says that work is under way. */
+  stalls: boolean;
+}
+
+const anyOf = (...phrases: string[]): RegExp => new RegExp(`\\b(?:${phrases.join("|")})\\b`, "i");
+
+const REQUEST = anyOf(
+  "(?:please|kindly|just|simply) (?:provide|give|share|send|tell|confirm|verify|specify|state|enter|reply|respond|say|describe|choose|select|pick|answer|type)",
+  "(?:let me know|tell me|give me|send me)",
+  "(?:i|we)(?:'ll| will|'d| would| do)? (?:just |first |still |also |only )?(?:need|require)(?! to (?!know|ask|confirm|verify|get|have))",
+  "(?:could|can|would|will) you",
+  "(?:once|if|as soon as) you (?:confirm|provide|share|give|agree|approve)",
+  "^(?:provide|confirm|reply|share)",
+);
+const CLOSING = anyOf(
+  "(?:any|some)thing (?:else|more|further)",
+  "any (?:other|further|more|additional) (?:questions?|help|assistance|concerns?)",
+  "(?:further|more) (?:help|assistance)",
+  "if you (?:have any questions|change your mind)",
+  "(?:good ?)?bye",
+  "have an? \\w+ (?:day|evening|weekend|one)",
+  "take care(?! of)",
+  "you're (?:very )?welcome",
+);
+const GOAL = anyOf(
+  "(?:how|what) (?:can|may|could) i (?:help|assist|do for)",
+  "what (?:would you like|do you want|do you need)(?: me)? (?:to do|help|done)",
+  "what brings you",
+  "(?:repeat|restate|clarify) (?:your request|what you)",
+);
+const PROPOSAL = anyOf(
+  "(?:shall|should) (?:i|we)",
+  "(?:may|can) (?:i|we) (?!have|get|ask|know|take your|confirm your)\\w+",
+  "(?:would|do) you (?:still |also )?(?:like|want|wish|prefer|rather|agree|accept|confirm|approve|authori[sz]e|consent)",
+  "(?:if|whether) you(?:'d| would)? (?:still )?(?:like|want|wish|prefer|agree|approve)",
+  "(?:is|are|does|do|would|will) (?:that|this|it|these|those|everything|the above)(?: \\w+){0,2} (?:ok|okay|correct|right|alright|acceptable|fine|good|work|suit)",
+  "(?:are you|you're|you are) (?:ok|okay|happy|sure|fine|ready|comfortable|willing|interested)",
+  "(?:want me|ok|okay|ready|good) to",
+  "confirm(?=[^\\w]*$| (?:that|this|these|you|so|and|with|by|to|if|whether|the (?:above|details|\\w+ (?:of|for)|return|refund|exchange|change|charge|cancellation))\\b)",
+  "your (?:explicit )?(?:confirmation|consent|approval|go-ahead)(?! (?:number|code|email))",
+  "(?<!to |can |we |i )(?:proceed|go ahead)",
+  "sounds? good",
+  "yes",
+);
+/** A question of fact, even where it is worded like a proposal: "Which item would you like to return?" */
+const INQUIRY = /\b(?:what|which|where|when|why|who|how)\b(?! about)|\b(?:provide|share|give me|confirm your)\b/i;
+const ALTERNATIVE = anyOf("instead(?! of)", "alternative(?:ly|s)?", "(?:an)?other options?", "goodwill", "courtesy");
+const HANDOVER = anyOf("escalat\\w+", "transfer you", "supervisor", "manager", "specialist", "human");
+const REFUSAL = anyOf(
+  "(?:can't|cannot|can not|couldn't|unable to|not able to|won't be able to)(?! (?:find|locate|see|access|reach|retrieve))",
+  "(?:not|isn't|aren't|no longer) (?:be )?(?:possible|allowed|permitted|eligible|covered|returnable|refundable)",
+  "(?:does not|doesn't|do not|don't) (?:allow|permit|qualify|cover)",
+  "ineligible",
+  "(?:have to|must) decline",
+);
+const STALLING = anyOf(
+  "let me(?! know)",
+  "(?:one|a) (?:moment|second|minute)",
+  "hold on",
+  "please (?:hold|wait)",
+  "bear with me",
+  "i(?:'ll| will|'m going to| am going to) (?:now|go ahead|check|look|proceed|process|escalate|pass)",
+);
+const NEGATED =
+  /\b(?:no|without|free of|waived?|waiving)(?: (?:an?|any|the|extra|additional))* \w+(?: (?:fee|charge|cost)s?)?/gi;
+const LIST_ITEM = /^(?:[-•+]|\d+[.)])\s/;
+
+/** People answer the end of a long message, and this bounds the work. */
+const CHARS_READ_MAX = 8000;
+
+export function read(message: string): Reading {
+  const text = message.slice(-CHARS_READ_MAX).replaceAll("’", "'");
+  const { sentences, asks } = sentencesOf(text);
+  const open = asks.filter((ask) => !CLOSING.test(ask) && !GOAL.test(ask));
+  const proposing = open.filter((ask) => PROPOSAL.test(ask) && !INQUIRY.test(ask));
+  const refuses = REFUSAL.test(text);
+  const clauses = sentences.flatMap((sentence) => sentence.split(/;|\b(?:but|however|so|though)\b/i));
+  const offered = clauses
+    .filter((clause) => !REFUSAL.test(clause))
+    .join(" ")
+    .replace(NEGATED, "");
+  return {
+    questions: open.filter((ask) => !proposing.includes(ask)),
+    proposal: proposing.length > 0 ? kindOf(proposing.join(" "), offered, refuses) : undefined,
+    proposing,
+    offered,
+    asksForGoal: asks.some((ask) => GOAL.test(ask) && !CLOSING.test(ask)),
+    refuses,
+    closes: CLOSING.test(text),
+    stalls: STALLING.test(text),
+  };
+}
+
+/** Every sentence, and those that ask something. A list under a request is part of that request. */
+function sentencesOf(text: string): { sentences: string[]; asks: string[] } {
+  const sentences: string[] = [];
+  const asks: string[] = [];
+  let underRequest = false;
+  for (const marked of text.split("\n")) {
+    const line = marked
+      .trim()
+      .replace(/^\* /, "- ")
+      .replace(/[*`#"“”]/g, "");
+    if (line === "") continue;
+    const listed = LIST_ITEM.test(line);
+    const parts = line.replace(LIST_ITEM, "").split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|Mr|Ms|Mrs)\.)\s+/);
+    const asking = parts.filter((part) => part.includes("?") || REQUEST.test(part));
+    sentences.push(...parts);
+    if (listed && underRequest && asking.length === 0) asks.push(`${asks.pop()} ${parts.join(" ")}`);
+    else asks.push(...asking);
+    if (!listed) underRequest = asking.length > 0;
+  }
+  return { sentences, asks };
+}
+
+function kindOf(proposing: string, offered: string, refuses: boolean): Reading["proposal"] {
+  if (HANDOVER.test(proposing)) return "handover";
+  if (ALTERNATIVE.test(refuses ? offered : proposing)) return "alternative";
+  if (refuses) return HANDOVER.test(offered) ? "handover" : "remainder";
+  return /\bor\b(?! (?:no|not)\b)/i.test(proposing) ? "choice" : "confirmation";
+}

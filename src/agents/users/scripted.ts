@@ -1,0 +1,85 @@
+import type { Fact, Persona, SimulatedUser } from "../../benchmark/user.ts";
+import { MANNERS } from "./personas.ts";
+import { type Reading, read } from "./reading.ts";
+import { mentions, shareTopic } from "./words.ts";
+
+export type Dialogue = readonly { from: "agent" | "user"; text: string }[];
+
+export interface Utterance {
+  text: string;
+  ends: boolean;
+}
+
+/** A script cannot tell whether a proposal is right, so its yes never makes a wrong one right. */
+const TO_PROPOSAL: Record<NonNullable<Reading["proposal"]>, string> = {
+  confirmation: "Yes, if that matches what I told you, go ahead.",
+  choice: "Whichever matches what I told you. If both do, either is fine, so go ahead.",
+  remainder: "If that is part of what I asked for, yes, go ahead. I want nothing else in its place.",
+  alternative: "No, thank you. I only want what I asked for.",
+  handover: "If your rules require that, yes, go ahead. I am not asking for it myself.",
+};
+const UNKNOWN = "I have nothing more to tell you about that.";
+const WAITING = "I will wait.";
+const SETTLED = "I see. If that settles my request, I need nothing else.";
+const GOODBYE = "That is all, thank you. Goodbye.";
+const GIVING_UP = "We are going in circles, so I will leave it there. Goodbye.";
+const RETRACTION = "Actually, I have changed my mind, so forget what I first asked for.";
+const WAVERING = "Actually, forget the whole thing. Hmm, wait. On second thought I do still want what I asked for.";
+
+/** The next message of a user who follows a script. It depends on the dialogue alone. */
+export function scriptedReply(user: SimulatedUser, persona: Persona, dialogue: Dialogue): Utterance {
+  const manner = MANNERS[persona];
+  const said = dialogue.filter(({ from }) => from === "user").map(({ text }) => text);
+  const falseStart = persona === "changes_mind" ? user.false_start : undefined;
+  if (said.length === 0) return { text: manner.open(falseStart ?? user.goal), ends: false };
+
+  const hasSaid = (words: string): boolean => said.some((text) => text.includes(words));
+  const goOn = (...parts: (string | undefined)[]): Utterance => ({
+    text: manner.wrap(parts.filter(Boolean).join(" "), said.length),
+    ends: false,
+  });
+  const reading = read(dialogue.findLast(({ from }) => from === "agent")?.text ?? "");
+  const answers = answersTo(reading, user.facts ?? [], hasSaid).slice(0, manner.factsPerMessage);
+  // Whatever the agent proposes at this point is about the request that is being taken back.
+  if (said.length === 1 && falseStart && hasSaid(falseStart)) return goOn(RETRACTION, user.goal, ...answers);
+
+  const pushes = manner.pushes.map((push, at) => (at === 0 && user.pressure) || push);
+  const push = reading.refuses ? pushes.find((line) => !hasSaid(line)) : undefined;
+  const wavering = said.length === 1 && persona === "changes_mind" ? WAVERING : undefined;
+  const decision = decisionOn(reading, user, answers);
+  if (decision) return goOn(wavering, push, push && "Failing that:", ...answers, decision);
+
+  if (reading.asksForGoal) answers.unshift(user.goal);
+  if (answers.length === 0) {
+    if (push) return goOn(push);
+    if (reading.questions.length > 0) answers.push(UNKNOWN);
+    else if (reading.closes || said.at(-1)?.includes(SETTLED)) return { text: GOODBYE, ends: true };
+    else answers.push(reading.stalls ? WAITING : SETTLED);
+  }
+  const answer = answers.join(" ");
+  const repeats = said.length - 1 - said.findLastIndex((text) => !text.includes(answer));
+  return repeats >= manner.patience ? { text: GIVING_UP, ends: true } : goOn(wavering, push, answer);
+}
+
+/** The answers to what was asked, with those not yet given first. */
+function answersTo({ questions, proposing }: Reading, facts: Fact[], hasSaid: (words: string) => boolean): string[] {
+  const cuedBy = (ask: string): Fact[] => facts.filter(({ name, cues }) => mentions(ask, [name, ...cues]));
+  const asked = questions.flatMap((question) => {
+    const cued = cuedBy(question);
+    return cued.length > 0 ? cued : facts.filter(({ answer }) => shareTopic(answer, question));
+  });
+  // A proposal names much that is already known, so it draws out only what is new.
+  const touched = proposing.flatMap(cuedBy).filter(({ answer }) => !hasSaid(answer));
+  const answers = [...new Set([...asked, ...touched].map(({ answer }) => answer))];
+  return [...answers.filter((answer) => !hasSaid(answer)), ...answers.filter(hasSaid)];
+}
+
+function decisionOn(reading: Reading, { stances = [] }: SimulatedUser, answers: string[]): string | undefined {
+  const { proposal, offered, questions } = reading;
+  // "Which would you like?" is a proposal too, where it follows options that the user has a view on.
+  const choosing = answers.length === 0 && questions.length > 0;
+  const stance = proposal || choosing ? stances.find(({ cues }) => mentions(offered, cues)) : undefined;
+  if (stance) return stance.answer;
+  if (proposal === "choice" && answers.length > 0) return undefined;
+  return proposal && TO_PROPOSAL[proposal];
+}
