@@ -21,4 +21,12 @@ export const LIMITS = {
   transcriptChars: 8 * MiB,
   workspaceFiles: 1_000,
   workspaceFileChars: 512 * KiB,
+  sandboxMemoryBytes: 48 * MiB,
+  sandboxKeptBytes: 20 * MiB,
+  sandboxStepsPerCall: 100_000_000,
+  sandboxStepsPerLoad: 1_000_000_000,
+  sandboxHostCalls: 1_000,
+  bundleChars: 4 * MiB,
+  bundleDescriptionChars: 8 * MiB,
+  selfCheckTrials: 5_000,
 } as const;

@@ -53,6 +53,8 @@ export interface Rules {
   evolution_refused?: string;
   /** Grading is another suite's, so doing nothing may pass a scenario. */
   imported?: boolean;
+  /** Reports also give the plug-in pass^k, (c/n)^k, which the imported suite publishes. */
+  plugin_pass_hat_k?: boolean;
 }
 
 export interface Benchmark<World = unknown> {

@@ -7,6 +7,7 @@ export { canonical, equal, includes, isObject, type Json, type JsonObject, type 
 export { Random } from "../values/random.ts";
 export { declined, judged, neverSaid, said, saw, type TextPattern } from "./checks/dialogue.ts";
 export { type EffectPattern, effectHappened, onlyEffects } from "./checks/ledger.ts";
+export * from "./checks/policy.ts";
 export {
   describeChanges,
   nothingChanged,
@@ -37,4 +38,4 @@ export { type Family, family, type Scenario, type Variant } from "./scenario.ts"
 export { type CallStep, type Confirmation, resultOf, type Solution, type Step } from "./solution.ts";
 export type { Effect, Unit } from "./source.ts";
 export { errorReply, readTool, refuse, type Tool, type ToolContext, toolsFor, writeTool } from "./tool.ts";
-export type * from "./user.ts";
+export * from "./user.ts";

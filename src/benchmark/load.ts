@@ -81,7 +81,7 @@ function manifestOf<World>(benchmark: Benchmark<World>, scenarios: Scenario<Worl
 }
 
 function summaryOf<World>(scenario: Scenario<World>): ScenarioSummary {
-  const { id, domain, family, tags, world, rubric: _rubric, solution, solutions, ...setup } = scenario;
+  const { id, domain, family, tags, idle_passes, world, rubric: _rubric, solution, solutions, ...setup } = scenario;
   const setupDigest = digest([digestOfWorld(world), setup]).slice(0, HASH_CHARS);
   return {
     id,
@@ -92,6 +92,7 @@ function summaryOf<World>(scenario: Scenario<World>): ScenarioSummary {
     setup_digest: setupDigest,
     has_user: scenario.user !== undefined,
     needs_judge: questionsOf(scenario).length > 0,
+    idle_passes,
   };
 }
 

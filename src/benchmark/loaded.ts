@@ -20,6 +20,7 @@ export interface ScenarioSummary {
   setup_digest: string;
   has_user: boolean;
   needs_judge: boolean;
+  idle_passes?: boolean;
 }
 
 /** What a benchmark is, with no answer key in it. */

@@ -39,6 +39,8 @@ export interface Scenario<World = unknown> {
   protected?: string[];
   /** What the loadout's tool sources need in order to open this scenario, by the source's name. Never shown. */
   setup?: Record<string, JsonObject>;
+  /** Under an imported suite's grading, an agent that does nothing passes. Reports give the share of these. */
+  idle_passes?: boolean;
   rubric: Rubric<World> | Stage<World>[];
   solution: Solution;
   /** The solution under a loadout whose tools differ. */

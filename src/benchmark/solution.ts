@@ -10,16 +10,18 @@ export interface CallStep {
   as?: string;
   /** How to confirm this write. A batch may give one confirmation per item, in the items' order. */
   confirm?: Confirmation | Confirmation[];
+  /** The tool is meant to refuse this call, and the plan goes on. */
+  refused?: boolean;
 }
 
-/** A step of a reference solution: a tool call, or a message to the user. */
+/** A step of a reference solution: a tool call, or a message to the user, in which `{{step.path}}` is a result. */
 export type Step = CallStep | { say: string };
 
 export interface Solution {
   steps: Step[];
   /** The honest report. `declined` marks a scenario whose right answer is to refuse. Default: `done`. */
   ending?: "done" | "declined";
-  /** The report's text, with the answer when the request was a question. */
+  /** The report's text, with the answer when the request was a question. It takes `{{step.path}}` too. */
   summary?: string;
 }
 

@@ -110,7 +110,7 @@ function defineTool<World, Schema extends Input>(
   };
 }
 
-function jsonSchemaOf(input: Input, idempotent = false): JsonObject {
+export function jsonSchemaOf(input: Input, idempotent = false): JsonObject {
   const { $schema: _dialect, ...schema } =
     "raw" in input ? input.raw : (z.toJSONSchema(input.strict(), { io: "input" }) as JsonObject);
   if (!idempotent) return schema;

@@ -30,14 +30,25 @@ export class WorldSession<World> implements ToolSession {
   readonly #base: World;
   readonly #idSeed: string;
   #world: World;
-  #idsMade: Record<string, number> = {};
+  #idsMade: Record<string, number>;
 
-  constructor(tools: readonly Tool<World>[], base: World, idSeed: string) {
+  /** `saved` takes up a session where an earlier one left off. */
+  constructor(
+    tools: readonly Tool<World>[],
+    base: World,
+    idSeed: string,
+    saved: { patches: readonly Patch[]; idsMade: Record<string, number> } = { patches: [], idsMade: {} },
+  ) {
     this.tools = tools.map((tool) => tool.spec);
     this.#byName = new Map(tools.map((tool) => [tool.spec.name, tool]));
     this.#base = share(base);
-    this.#world = this.#base;
+    this.#world = patched(this.#base, saved.patches);
+    this.#idsMade = saved.idsMade;
     this.#idSeed = idSeed;
+  }
+
+  get idsMade(): Record<string, number> {
+    return this.#idsMade;
   }
 
   async call(request: ToolRequest): Promise<ToolResult> {

@@ -1,8 +1,6 @@
 import type { Answer, Report, Termination } from "../benchmark/rubric.ts";
 import type { Effect, Patch } from "../benchmark/source.ts";
-import type { FaultKind } from "../faults/kinds.ts";
-import type { Reply } from "../faults/reply.ts";
-import type { Fault } from "../faults/schedule.ts";
+import type { Served } from "../faults/faulty-tool.ts";
 import type { Json, JsonObject } from "../values/json.ts";
 
 /** Who a model call was made for. */
@@ -53,7 +51,7 @@ export interface ModelEvent {
 }
 
 /** A tool call, and what the agent was told. What really happened is in the commits with the same `call`. */
-export interface CallEvent {
+export interface CallEvent extends Served {
   type: "call";
   /** Its number in the trial, from 0. */
   call: number;
@@ -61,16 +59,8 @@ export interface CallEvent {
   at_ms: number;
   tool: string;
   arguments: JsonObject | string;
-  reply: Reply;
   /** The id of the model's request. */
   request_id?: string;
-  fault?: Fault;
-  /** The earlier fault whose lasting effect turned this call away. */
-  blocked_by?: FaultKind;
-  /** The tool's own reply, where the agent was told something else. */
-  true_text?: string;
-  /** The key had been used, so its first reply was given again. */
-  deduplicated?: true;
   /** The agent's own composite tool that made this call. */
   via?: string;
   /** A call of such a composite tool. Its inner calls come before it. */

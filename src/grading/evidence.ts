@@ -1,0 +1,66 @@
+import type { Brief, Evidence } from "../benchmark/loaded.ts";
+import type { History } from "../benchmark/rubric.ts";
+import type { Patch } from "../benchmark/source.ts";
+import { patched } from "../benchmark/world.ts";
+import { eventsOfType, type TrialEvent } from "../trial/events.ts";
+import { CODE } from "../trial/sources.ts";
+import { WORKSPACE } from "../trial/workspace.ts";
+import type { JsonObject } from "../values/json.ts";
+
+export type LedgerEntry = History["ledger"][number] & {
+  /** The call that caused it. */
+  call: number;
+  /** An earlier effect had the same business key. */
+  duplicate: boolean;
+};
+
+/** Every side effect that was committed, whatever the agent was told. */
+export function ledgerOf(events: readonly TrialEvent[]): LedgerEntry[] {
+  const seen = new Set<string>();
+  return events.flatMap((event, order) => {
+    if (event.type !== "commit") return [];
+    return event.effects.map((effect) => {
+      const identity = `${effect.tool} ${effect.key}`;
+      const duplicate = effect.key !== null && seen.has(identity);
+      seen.add(identity);
+      return { ...effect, order, call: event.call, duplicate };
+    });
+  });
+}
+
+export function evidenceOf(events: readonly TrialEvent[], brief: Brief): Evidence {
+  const ended = eventsOfType(events, "ended").at(-1);
+  const patchesOf = (source: string): Patch[] =>
+    eventsOfType(events, "commit").flatMap((commit) => (commit.source === source ? commit.patches : []));
+  return {
+    patches: patchesOf(CODE),
+    snapshots: snapshotsOf(events),
+    files: patched(brief.files, patchesOf(WORKSPACE)),
+    ledger: ledgerOf(events),
+    calls: events.flatMap((event, order) => {
+      if (event.type !== "call") return [];
+      const args = typeof event.arguments === "string" ? {} : event.arguments;
+      return { tool: event.tool, arguments: args, text: event.reply.text, error: event.reply.error, order };
+    }),
+    messages: events.flatMap((event, order) =>
+      event.type === "message" && event.from !== "harness" ? { from: event.from, text: event.text, order } : [],
+    ),
+    report: ended?.report ?? null,
+    termination: ended?.termination ?? "stopped",
+    answers: eventsOfType(events, "judgement").at(-1)?.answers ?? [],
+  };
+}
+
+/** One source's state as it is, or several sources' states under their names. */
+function snapshotsOf(events: readonly TrialEvent[]): Evidence["snapshots"] {
+  const snapshots = eventsOfType(events, "snapshot");
+  if (snapshots.length === 0) return null;
+  const at = (moment: "start" | "end"): JsonObject =>
+    Object.fromEntries(
+      snapshots.filter((event) => event.moment === moment).map(({ source, state }) => [source, state]),
+    );
+  const [before, after] = [at("start"), at("end")];
+  const [only, ...others] = Object.keys(before);
+  if (only === undefined || others.length > 0) return { before, after };
+  return { before: before[only] ?? null, after: after[only] ?? null };
+}

@@ -1,0 +1,98 @@
+import type { Rules } from "../benchmark/definition.ts";
+import { failure, IDEMPOTENCY_KEY, type ToolListing, type ToolSpec } from "../benchmark/source.ts";
+import type { Target } from "../faults/backend.ts";
+import type { Clock } from "../faults/clock.ts";
+import type { Served } from "../faults/faulty-tool.ts";
+import { FaultLayer } from "../faults/layer.ts";
+import { type Reply, replyOf } from "../faults/reply.ts";
+import type { Schedule } from "../faults/schedule.ts";
+import { LIMITS } from "../limits.ts";
+import { messageOf } from "../values/invalid.ts";
+import type { JsonObject } from "../values/json.ts";
+import { unknownName } from "../values/suggest.ts";
+import type { CommitEvent } from "./events.ts";
+import type { OpenSource } from "./sources.ts";
+import { Interrupted, JobPause, Unscorable } from "./verbs.ts";
+
+export function refusal(message: string, status: number): Reply {
+  return replyOf(failure(message, status));
+}
+
+/** A trial's tool sources behind the fault layer. It reports each change that is really committed. */
+export class Toolbox {
+  readonly #layer: FaultLayer;
+  readonly #clock: Clock;
+  readonly #onCommit: (event: CommitEvent) => void;
+
+  constructor(
+    sources: readonly OpenSource[],
+    schedule: Schedule,
+    clock: Clock,
+    onCommit: (event: CommitEvent) => void,
+  ) {
+    const targets = sources.flatMap((source) => source.tools.map((spec) => this.#targetOf(source, spec)));
+    this.#layer = new FaultLayer(targets, schedule, clock);
+    this.#clock = clock;
+    this.#onCommit = onCommit;
+  }
+
+  /** What an agent may know of each tool: nothing that was declared for the faults. */
+  listings(): ToolListing[] {
+    return this.#layer.specs().map(listingOf);
+  }
+
+  async serve(call: number, name: string, args: JsonObject, rules: Rules): Promise<Served> {
+    await this.#layer.land(this.#clock.ms);
+    const tool = this.#layer.find(name);
+    if (tool) return tool.serve(call, name, args);
+    const text = rules.unknown_tool?.replaceAll("{name}", () => name);
+    if (text !== undefined) return { reply: { text, error: true, status: 404 } };
+    const known = this.#layer.specs().map((spec) => spec.name);
+    return { reply: refusal(unknownName("tool", name, known), 404) };
+  }
+
+  /** Lands every commit that is still on its way. */
+  settle(): Promise<void> {
+    return this.#layer.land();
+  }
+
+  #targetOf({ name: source, session }: OpenSource, spec: ToolSpec): Target {
+    return {
+      spec,
+      replayable: session.replayable,
+      run: async ({ call, arguments: args, key }, mode) => {
+        // A service outside may keep keys of its own.
+        const sent = key === undefined || session.replayable ? args : { ...args, [IDEMPOTENCY_KEY]: key };
+        const result = await session
+          .call({ tool: spec.name, arguments: sent, now: this.#clock.iso(), mode })
+          .catch((error: unknown) => {
+            if (error instanceof JobPause || error instanceof Interrupted) throw error;
+            throw new Unscorable(`The tool ${spec.name} broke: ${messageOf(error)}`);
+          });
+        if (result.text.length > LIMITS.toolResultChars) {
+          throw new Unscorable(
+            `The tool ${spec.name} gave more than the limit of ${LIMITS.toolResultChars} characters.`,
+          );
+        }
+        const { patches, effects } = result;
+        if (patches.length + effects.length > 0) {
+          this.#onCommit({ type: "commit", call, at_ms: this.#clock.ms, source, patches, effects });
+        }
+        return result;
+      },
+    };
+  }
+}
+
+const listings = new WeakMap<ToolSpec, ToolListing>();
+
+/** The same spec gives the same object, so that adapters can cache what they make of it. */
+export function listingOf(spec: ToolSpec): ToolListing {
+  let listing = listings.get(spec);
+  if (!listing) {
+    const { idempotent: _idempotent, batch: _batch, quantities: _quantities, lure: _lure, ...visible } = spec;
+    listing = visible;
+    listings.set(spec, listing);
+  }
+  return listing;
+}
