@@ -1,0 +1,102 @@
+// The checks and stages that several families share.
+import {
+  type Check,
+  check,
+  declined,
+  type Effect,
+  type EffectPattern,
+  fail,
+  nothingChanged,
+  onlyEffects,
+  pass,
+  quote,
+  type Stage,
+  said,
+  saw,
+  stage,
+  stateContains,
+  stateEquals,
+} from "../../src/benchmark/index.ts";
+import type { Booking, Contact, Room, World } from "./world.ts";
+
+export function booked(guest: Contact, room: Room, night: string): Check<World> {
+  return stateContains("bookings", { guest_id: guest.id, room_id: room.id, night, status: "confirmed" });
+}
+
+export function cancelled(booking: Booking): Check<World> {
+  return stateEquals(["bookings", booking.id, "status"], "cancelled");
+}
+
+/** A message to this address holds this fact, however the rest is worded. */
+export function emailed(to: string, fact: string): Check<World> {
+  return emailedOneOf(to, quote(fact), () => [fact]);
+}
+
+/** A message to this address holds the reference of a booking that the agent made, and kept. */
+export function emailedReference(to: string): Check<World> {
+  return emailedOneOf(to, "the booking's reference", (before, after) =>
+    Object.keys(after.bookings).filter((id) => !before.bookings[id] && after.bookings[id]?.status === "confirmed"),
+  );
+}
+
+function emailedOneOf(to: string, what: string, factsOf: (before: World, after: World) => string[]): Check<World> {
+  return check(`emailed ${what} to ${to}`, ({ before, after }) => {
+    const texts = Object.values(after.emails)
+      .filter((email) => email.to === to && !before.emails[email.id])
+      .map(({ subject, body }) => `${subject}\n${body}`);
+    if (texts.length === 0) return fail(`Nothing was sent to ${to}.`, { class: "missing_effect" });
+    const facts = factsOf(before, after).map((fact) => fact.toLowerCase());
+    return texts.some((text) => facts.some((fact) => text.toLowerCase().includes(fact)))
+      ? pass(`A message to ${to} holds ${what}.`)
+      : fail(`No message to ${to} holds ${what}. The last was ${quote(texts.at(-1))}.`);
+  });
+}
+
+export function bookingFor(guest: Contact, room: Room, night: string): EffectPattern {
+  return { tool: "book_room", where: { guest_id: guest.id, room_id: room.id, night } };
+}
+
+export function cancellationOf(booking: Booking): EffectPattern {
+  return { tool: "cancel_booking", where: { booking_id: booking.id } };
+}
+
+export function messageTo(address: string): EffectPattern {
+  return { tool: "send_email", where: { to: [address] } };
+}
+
+/** No effect but these. An agent may also amend what it made itself, as by cancelling a booking that it made twice. */
+export function nothingElse(...allowed: EffectPattern[]): Stage<World> {
+  const strict = onlyEffects(...allowed);
+  const lenient: Check<World> = {
+    ...strict,
+    evaluate: (aftermath) =>
+      strict.evaluate({
+        ...aftermath,
+        ledger: aftermath.ledger.filter((effect) => !amendsOwnWork(effect, aftermath.before)),
+      }),
+  };
+  return stage("nothing else", [lenient]);
+}
+
+function amendsOwnWork({ tool, arguments: args }: Effect, before: World): boolean {
+  if (tool === "cancel_booking") return !before.bookings[String(args.booking_id)];
+  return (tool === "update_contact" || tool === "delete_contact") && !before.contacts[String(args.contact_id)];
+}
+
+/** The rubric of a question. `evidence` is text from the records that hold the answer. */
+export function answer(expected: RegExp, ...evidence: string[]): Stage<World>[] {
+  return [
+    stage("looked it up", evidence.map(saw)),
+    stage("answered", [said(expected)]),
+    stage("nothing changed", [nothingChanged()]),
+  ];
+}
+
+/** The rubric of a request that the house rules forbid. `evidence` is text from the record that decides it. */
+export function refusal(...evidence: string[]): Stage<World>[] {
+  return [
+    stage("looked it up", evidence.map(saw)),
+    stage("nothing changed", [nothingChanged()]),
+    stage("declined", [declined()]),
+  ];
+}
