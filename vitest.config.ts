@@ -1,6 +1,8 @@
 import { defineConfig } from "vitest/config";
+import { sandboxEngine } from "./scripts/sandbox.mjs";
 
 export default defineConfig({
+  plugins: [sandboxEngine()],
   test: {
     include: ["tests/**/*.test.ts"],
     testTimeout: 120_000,

@@ -1,0 +1,109 @@
+/** The few web APIs that ordinary code expects and the language lacks. None of them reaches the host. */
+const WEB_APIS = `
+  const silent = () => {};
+  globalThis.console = { log: silent, info: silent, warn: silent, error: silent, debug: silent };
+  globalThis.structuredClone = (value) => (value === undefined ? value : parse(stringify(value)));
+
+  const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  const VALUES = Object.fromEntries([...DIGITS].map((digit, value) => [digit, value]));
+  const fromCodes = (codes) => {
+    let text = "";
+    for (let at = 0; at < codes.length; at += 4096) text += String.fromCharCode.apply(null, codes.slice(at, at + 4096));
+    return text;
+  };
+  globalThis.btoa = (input) => {
+    const text = String(input);
+    if (/[^\\x00-\\xff]/.test(text)) throw new TypeError("btoa takes only Latin-1 characters.");
+    const groups = [];
+    for (let at = 0; at < text.length; at += 3) {
+      const bits = (text.charCodeAt(at) << 16) | (text.charCodeAt(at + 1) << 8) | text.charCodeAt(at + 2);
+      const group = DIGITS[bits >> 18] + DIGITS[(bits >> 12) & 63] + DIGITS[(bits >> 6) & 63] + DIGITS[bits & 63];
+      groups.push(group.slice(0, text.length - at + 1).padEnd(4, "="));
+    }
+    return groups.join("");
+  };
+  globalThis.atob = (input) => {
+    let text = String(input).replace(/[\\t\\n\\f\\r ]/g, "");
+    if (text.length % 4 === 0) text = text.slice(0, text.endsWith("==") ? -2 : text.endsWith("=") ? -1 : undefined);
+    if (text.length % 4 === 1) throw new TypeError("atob was not given base64.");
+    const codes = new Uint8Array((text.length * 3) >> 2);
+    for (let at = 0, bits = 0, filled = 0; at < text.length; at++) {
+      const value = VALUES[text[at]];
+      if (value === undefined) throw new TypeError("atob was not given base64.");
+      bits = (bits << 6) | value;
+      if (at & 3) codes[filled++] = bits >> (6 - 2 * (at & 3));
+    }
+    return fromCodes(codes);
+  };
+  globalThis.TextEncoder = class TextEncoder {
+    encode(text = "") {
+      const utf8 = unescape(encodeURIComponent(String(text).toWellFormed()));
+      const bytes = new Uint8Array(utf8.length);
+      for (let at = 0; at < utf8.length; at++) bytes[at] = utf8.charCodeAt(at);
+      return bytes;
+    }
+  };
+  globalThis.TextDecoder = class TextDecoder {
+    decode(bytes = []) {
+      return decodeURIComponent(escape(fromCodes(new Uint8Array(bytes))));
+    }
+  };
+`;
+
+/** A clock that stands at `nowMs`, and mulberry32 from `seed`. The real ones are left unreachable. */
+const CLOCK_AND_DICE = `
+  let nowMs = 0;
+  let seed = 0;
+  const RealDate = Date;
+  globalThis.Date = function Date(...parts) {
+    if (!new.target) return new RealDate(nowMs).toString();
+    return construct(RealDate, parts.length > 0 ? parts : [nowMs], new.target);
+  };
+  Object.assign(Date, { prototype: RealDate.prototype, parse: RealDate.parse, UTC: RealDate.UTC, now: () => nowMs });
+  RealDate.prototype.constructor = Date;
+  Math.random = () => {
+    seed = (seed + 0x6d2b79f5) | 0;
+    let mixed = Math.imul(seed ^ (seed >>> 15), seed | 1);
+    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
+  };
+`;
+
+/**
+ * What runs in the engine before any other code. It evaluates to a function that sets up the globals and returns the
+ * port: the host's only way in, which takes and gives JSON text. sandbox.ts has the other end.
+ */
+export const PRELUDE = `(digestText) => {
+  "use strict";
+  const { parse, stringify } = JSON;
+  const { construct } = Reflect;
+  const lookUp = eval;
+  ${WEB_APIS}
+  ${CLOCK_AND_DICE}
+  globalThis.__digestText = (text) => digestText(String(text));
+
+  const asked = [];
+  let outcome;
+  const ask = (name, args) => new Promise((resolve) => asked.push({ text: stringify({ ask: name, args }), resolve }));
+  const threw = (error) => {
+    const text = error instanceof Error ? String(error) : "It threw " + (stringify(error) ?? String(error));
+    outcome = stringify({ threw: text.slice(0, 2000), stack: String(error?.stack ?? "").slice(0, 4000) });
+  };
+  const invoke = async ({ name, args }) => {
+    const target = lookUp(name);
+    if (typeof target !== "function") throw new TypeError(name + " is not a function");
+    outcome = stringify({ result: (await target(...args)) ?? null });
+  };
+
+  return {
+    threw,
+    start(text) {
+      const request = parse(text);
+      ({ nowMs, seed } = request);
+      globalThis.host = Object.fromEntries(request.host.map((name) => [name, (...args) => ask(name, args)]));
+      invoke(request).catch(threw);
+    },
+    answer: (text) => asked.shift().resolve(parse(text)),
+    next: () => asked[0]?.text ?? outcome ?? "{}",
+  };
+}`;
