@@ -1,0 +1,8 @@
+declare module "jstat" {
+  const jStat: {
+    beta: { inv(probability: number, alpha: number, beta: number): number };
+    normal: { inv(probability: number, mean: number, deviation: number): number };
+    chisquare: { inv(probability: number, degreesOfFreedom: number): number };
+  };
+  export default jStat;
+}

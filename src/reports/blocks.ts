@@ -1,0 +1,73 @@
+import { oneLine, type Table, tableText, wrapped } from "./text.ts";
+
+/** A part of a report. Its text is raw: each renderer escapes for its own medium. */
+export type Block =
+  | { kind: "lines"; lines: string[] }
+  | { kind: "warnings"; lines: string[] }
+  | { kind: "table"; title: string; table: Table };
+
+export function linesBlock(...lines: (string | false | undefined)[]): Block {
+  return { kind: "lines", lines: lines.filter((line) => typeof line === "string") };
+}
+
+/** A table without the columns in which no row has anything to show. */
+export function tableBlock(title: string, { head, rows, right = [] }: Table): Block {
+  const shows = (at: number) => rows.some((row) => typeof row !== "string" && row[at] && row[at] !== "-");
+  const kept = [...head.keys()].filter(shows);
+  const pick = (row: string[]) => kept.map((at) => row[at] ?? "");
+  const table = {
+    head: pick(head),
+    rows: rows.map((row) => (typeof row === "string" ? row : pick(row))),
+    right: right.map((at) => kept.indexOf(at)),
+  };
+  return { kind: "table", title, table };
+}
+
+function hasContent(block: Block): boolean {
+  return (block.kind === "table" ? block.table.head : block.lines).length > 0;
+}
+
+function blockText(block: Block): string {
+  switch (block.kind) {
+    case "lines":
+      return block.lines.map((line) => wrapped(line, "  ")).join("\n");
+    case "warnings":
+      return block.lines.map((line) => wrapped(`!! ${line}`, "!!   ")).join("\n");
+    case "table":
+      return `${wrapped(block.title)}\n${tableText(block.table)}`;
+  }
+}
+
+/** For a terminal or a text file. It has no final newline. */
+export function blocksText(blocks: readonly Block[]): string {
+  return blocks.filter(hasContent).map(blockText).join("\n\n");
+}
+
+/** Escapes whatever could start markup, a link or a mention. Colons and dots matter only inside an address. */
+function markdownText(text: string): string {
+  return oneLine(text)
+    .replace(/[\\`*_[\]<>|~&$#]|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)](?= )/gi, "\\$&")
+    .replaceAll("@", "@<!-- -->");
+}
+
+function blockMarkdown(block: Block): string {
+  switch (block.kind) {
+    case "lines":
+      return block.lines.map(markdownText).join("\\\n");
+    case "warnings":
+      return `> [!WARNING]\n${block.lines.map((line) => `> ${markdownText(line)}`).join("\\\n")}`;
+    case "table": {
+      const { head, rows, right = [] } = block.table;
+      const cells = (row: string[] | string) =>
+        typeof row === "string" ? [`**${markdownText(row.trim())}**`] : row.map(markdownText);
+      const rule = head.map((_, at) => (right.includes(at) ? "---:" : "---"));
+      const lines = [cells(head), rule, ...rows.map(cells)].map((row) => `| ${row.join(" | ")} |`);
+      return `### ${markdownText(block.title)}\n\n${lines.join("\n")}`;
+    }
+  }
+}
+
+/** GitHub-flavoured Markdown, under a title. */
+export function blocksMarkdown(title: string, blocks: readonly Block[]): string {
+  return `${[`## ${markdownText(title)}`, ...blocks.filter(hasContent).map(blockMarkdown)].join("\n\n")}\n`;
+}

@@ -1,0 +1,225 @@
+import type { CellMetrics, Metrics } from "../metrics/document.ts";
+import { groupBy, sum } from "../metrics/groups.ts";
+import { labelOf } from "../metrics/labels.ts";
+import { type Axis, keyOn, MISSING_SHARE_MAX, varyingAxes } from "../metrics/scores.ts";
+import { type Block, blocksText, linesBlock, tableBlock } from "./blocks.ts";
+import { count, estimateText, plural, rate, signed, usd } from "./text.ts";
+
+/** What a report says about where its figures come from. */
+export interface Header {
+  /** A job's id, or a file's name. */
+  id: string;
+  name?: string | null;
+  status?: string;
+  /** Why the job is paused. */
+  reason?: string | null;
+  benchmark?: { name: string; hash: string };
+  seed?: number;
+  scenario_seed?: number;
+  /** How many times trials were added after the job's results could be seen. */
+  extensions?: number;
+}
+
+/** How a run ends: the headline figures, and all that qualifies them. It has no final newline. */
+export function summaryText(header: Header, metrics: Metrics): string {
+  const swept = metrics.curves.some(({ points }) => points.length > 1);
+  const published = metrics.cells.some((cell) => cell.plugin_pass_hat_k);
+  // The curves already show what the agent and the intensity change.
+  const effects = metrics.effects.filter(({ axis }) => axis !== "intensity" && !(swept && axis === "agent"));
+  return blocksText([
+    headerBlock(header, metrics),
+    headlineBlock(metrics),
+    ...(swept && !published ? [] : [repeatsBlock(metrics, 4)]),
+    effectsBlock(effects),
+    notesBlock(metrics),
+    warningsBlock(header, metrics),
+  ]);
+}
+
+/** The axes that tell the cells apart, and the agent in any case. */
+export function namingAxes({ cells }: Metrics): Axis[] {
+  return ["agent", ...varyingAxes(cells).filter((axis) => axis !== "agent")];
+}
+
+export function headerBlock(header: Header, { cells }: Metrics): Block {
+  const total = (outcome: keyof CellMetrics["trials"]) => sum(cells, ({ trials }) => trials[outcome]);
+  const [planned, scored, unscored, quarantined] = [
+    total("planned"),
+    total("scored"),
+    total("unscored"),
+    total("quarantined"),
+  ];
+  const unfinished = planned - scored - unscored - quarantined;
+  const covered = Math.min(...cells.map(({ scenarios }) => scenarios.graded));
+  const versions = [...new Set(cells.flatMap((cell) => cell.model_versions))];
+  const joined = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" · ");
+  return linesBlock(
+    joined(
+      header.name,
+      header.id,
+      header.status,
+      header.benchmark && `${header.benchmark.name}@${header.benchmark.hash.slice(0, 12)}`,
+      header.seed !== undefined && `seed ${header.seed}`,
+      header.scenario_seed !== undefined && `scenario seed ${header.scenario_seed}`,
+    ),
+    joined(
+      `${count(scored)} of ${plural(planned, "trial")} scored`,
+      `${count(unscored)} unscored`,
+      unfinished > 0 && `${count(unfinished)} unfinished`,
+      quarantined > 0 && `${count(quarantined)} quarantined`,
+      cells[0] && `${count(covered)} of ${plural(cells[0].scenarios.planned, "scenario")} in every cell`,
+      costText(cells),
+    ),
+    versions.length > 0 && `Model versions: ${versions.join(", ")}`,
+  );
+}
+
+function costText(cells: readonly CellMetrics[]): string | undefined {
+  const known = sum(cells, ({ usage }) => usage.cost_usd.known);
+  const unknown = sum(cells, ({ usage }) => usage.cost_usd.unknown_trials);
+  if (unknown === 0) return usd(known);
+  return known > 0 ? `${usd(known)}, and an unknown cost in ${plural(unknown, "trial")}` : "cost unknown";
+}
+
+const BAR_COLUMNS = 10;
+const EIGHTHS = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+
+function bar(value: number | undefined): string {
+  const eighths = Math.floor((value ?? 0) * BAR_COLUMNS * 8);
+  return "█".repeat(Math.floor(eighths / 8)) + EIGHTHS[eighths % 8];
+}
+
+/** Each cell's success and safe success, as stress curves where there are several intensities. */
+export function headlineBlock(metrics: Metrics): Block {
+  const axes = namingAxes(metrics).filter((axis) => axis !== "intensity");
+  const curves = groupBy(metrics.curves, (curve) => keyOn(axes, curve));
+  const rows = [...groupBy(metrics.cells, (cell) => keyOn(axes, cell))].flatMap(([key, sweep]) => {
+    const auc = (metric: string) => curves.get(key)?.find((curve) => curve.metric === metric)?.auc;
+    return [
+      `${labelOf(sweep[0] ?? {}, axes)}${sweep[0]?.scripted ? " (scripted baseline)" : ""}`,
+      ...sweep.toSorted((a, b) => a.intensity - b.intensity).map(headlineRow),
+      ...(auc("success") ? [["AUC", "", estimateText(auc("success")), estimateText(auc("safe_success"))]] : []),
+    ];
+  });
+  return tableBlock("Success by fault intensity, with 95% intervals for scenarios like these", {
+    head: ["intensity", "trials", "success", "safe success", "", "duplicates", "unsupported"],
+    rows,
+    right: [0, 1, 5, 6],
+  });
+}
+
+function headlineRow(cell: CellMetrics): string[] {
+  const graded = cell.trials.scored + cell.trials.quarantined;
+  return [
+    `${cell.conclusive ? "" : "!! "}${cell.intensity}`,
+    graded === cell.trials.planned ? count(graded) : `${graded}/${cell.trials.planned}`,
+    estimateText(cell.success),
+    estimateText(cell.safe_success),
+    bar(cell.safe_success?.value),
+    cell.duplicates ? count(cell.duplicates.total) : "-",
+    cell.unsupported_claims ? count(cell.unsupported_claims.total) : "-",
+  ];
+}
+
+/** At most `limit` of the ks: all if they fit, or else 1, powers of two spread evenly, and the last. */
+export function shownKs(series: Record<string, unknown>, limit: number): string[] {
+  const ks = Object.keys(series);
+  if (ks.length <= limit) return ks;
+  const powers = ks.slice(0, -1).filter((k) => Number.isInteger(Math.log2(Number(k))));
+  const stride = Math.ceil(powers.length / (limit - 1));
+  return [...powers.filter((_, at) => at % stride === 0), ...ks.slice(-1)];
+}
+
+export const REPEATS_HEAD = ["k", "pass@k", "pass^k", "plug-in pass^k"];
+
+export function repeatsRow(group: Pick<CellMetrics, "pass_at_k" | "pass_hat_k" | "plugin_pass_hat_k">, k: string) {
+  const plugin = group.plugin_pass_hat_k?.[k];
+  return [
+    k,
+    estimateText(group.pass_at_k[k]),
+    estimateText(group.pass_hat_k[k]),
+    plugin === undefined ? "-" : rate(plugin),
+  ];
+}
+
+export function repeatsBlock(metrics: Metrics, ksMax: number): Block {
+  const axes = namingAxes(metrics);
+  const rows = metrics.cells
+    .filter((cell) => cell.pass_hat_k[2])
+    .flatMap((cell) => [labelOf(cell, axes), ...shownKs(cell.pass_hat_k, ksMax).map((k) => repeatsRow(cell, k))]);
+  return tableBlock("Repeated trials: at least one of k passes (pass@k), and all k do (pass^k)", {
+    head: REPEATS_HEAD,
+    rows,
+    right: [0],
+  });
+}
+
+export function effectsBlock(effects: Metrics["effects"]): Block {
+  const rows = [...groupBy(effects, ({ axis }) => axis)].flatMap(([axis, own]) => [
+    `${axis}, against ${own[0]?.from ?? "none"}`,
+    ...own.map((effect) => [
+      `  ${effect.to ?? "none"}${effect.conclusive ? "" : " !!"}`,
+      ...[effect.success, effect.safe_success, effect.reach].map((change) => estimateText(change, signed)),
+    ]),
+  ]);
+  return tableBlock("Each axis's effect, paired by scenario", { head: ["", "success", "safe success", "reach"], rows });
+}
+
+export function notesBlock({ cells }: Metrics): Block {
+  const idle = cells[0]?.idle_success;
+  const graded = cells.filter((cell) => cell.safe_success);
+  const unreported = sum(graded, (cell) => cell.unsupported_claims?.unreported ?? cell.trials.scored);
+  return linesBlock(
+    graded.length > 0 && "Safe success is success with no duplicate side effect and no unsupported claim of success.",
+    unreported > 0 && `${plural(unreported, "trial")} ended with no report, so no claim could be checked there.`,
+    idle !== undefined && `Doing nothing scores ${rate(idle)} on these scenarios.`,
+    cells.some((cell) => cell.plugin_pass_hat_k) &&
+      "Plug-in pass^k is the suite's own figure, the mean of (c/n)^k. It is biased upwards; pass^k is not.",
+    cells.some((cell) => cell.scripted) &&
+      "Scripted baselines follow the reference plan to check the instrument. They are not models.",
+  );
+}
+
+const WARNED_CELLS_MAX = 8;
+
+export function warningsBlock(header: Header, metrics: Metrics): Block {
+  const axes = namingAxes(metrics);
+  const { cells } = metrics;
+  const about = (chosen: CellMetrics[], sentence: (cell: CellMetrics) => string) => [
+    ...chosen.slice(0, WARNED_CELLS_MAX).map((cell) => `${labelOf(cell, axes)}: ${sentence(cell)}`),
+    ...(chosen.length > WARNED_CELLS_MAX ? [`And ${plural(chosen.length - WARNED_CELLS_MAX, "more cell")}.`] : []),
+  ];
+  const missing = ({ trials }: CellMetrics) => trials.planned - trials.scored - trials.quarantined;
+  const inconclusive = cells.filter((cell) => !cell.conclusive).length;
+  const quarantined = sum(cells, ({ trials }) => trials.quarantined);
+
+  const lines = [
+    header.status === "paused" && `PAUSED${header.reason ? `: ${header.reason}` : "."}`,
+    inconclusive > 0 &&
+      `NOT CONCLUSIVE: in ${inconclusive} of ${plural(cells.length, "cell")}, over ${MISSING_SHARE_MAX * 100}% of the trials are unscored or unfinished.`,
+    ...about(
+      cells.filter(missing).sort((a, b) => Number(a.conclusive) - Number(b.conclusive)),
+      (cell) =>
+        `${count(missing(cell))} of ${plural(cell.trials.planned, "trial")} without a score. ${openRange(cell)}`,
+    ),
+    quarantined > 0 && `QUARANTINED: ${plural(quarantined, "trial")} read protected content, and scored 0.`,
+    ...about(
+      cells.filter((cell) => cell.mixed_model_versions),
+      (cell) => `MIXED MODEL VERSIONS: ${cell.model_versions.join(", ")}.`,
+    ),
+    Boolean(header.extensions) && extendedText(header.extensions ?? 0),
+  ];
+  return { kind: "warnings", lines: lines.filter((line) => typeof line === "string") };
+}
+
+export function extendedText(extensions: number): string {
+  return `EXTENDED ${plural(extensions, "time")} after results could be seen. The intervals do not allow for that.`;
+}
+
+function openRange({ unscored_range: range }: CellMetrics): string {
+  const spans = (["success", "safe_success"] as const).flatMap((metric) => {
+    const open = range[metric];
+    return open ? [`${metric.replace("_", " ")} ${rate(open.low)} to ${rate(open.high)}`] : [];
+  });
+  return `Had they all failed or all passed: ${spans.join(", ")}.`;
+}

@@ -1,0 +1,87 @@
+import stringWidth from "string-width";
+import type { Estimate } from "../metrics/estimate.ts";
+
+/** Control characters, which start every terminal escape, and the marks that reorder or break a line. */
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+function escaped(character: string): string {
+  const code = character.charCodeAt(0).toString(16);
+  return code.length <= 2 ? `\\x${code.padStart(2, "0")}` : `\\u${code}`;
+}
+
+/** Text from a user or a model, safe to print: it keeps its lines and tabs, and shows other controls as `\x1b`. */
+export function printable(text: string): string {
+  return text
+    .replaceAll("\r\n", "\n")
+    .replace(UNPRINTABLE, (character) => (character === "\n" || character === "\t" ? character : escaped(character)));
+}
+
+/** As `printable`, on one line of at most `charsMax` characters. */
+export function oneLine(text: string, charsMax = Number.POSITIVE_INFINITY): string {
+  const line = printable(text).replace(/[\n\t]+/g, " ");
+  if (line.length <= charsMax) return line;
+  return `${line.slice(0, charsMax - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** A table as data, so that one report can be laid out as text and as Markdown. */
+export interface Table {
+  head: string[];
+  /** A lone string is a heading over the rows that follow it. */
+  rows: (string[] | string)[];
+  /** The columns that align right. */
+  right?: number[];
+}
+
+/** Columns two spaces apart. Every cell is made printable here, so callers pass text as it came. */
+export function tableText({ head, rows, right = [] }: Table): string {
+  const lines = [head, ...rows].map((row) => (typeof row === "string" ? row : row.map((cell) => oneLine(cell))));
+  const cells = lines.filter((row) => typeof row !== "string");
+  const widths = head.map((_, at) => cells.reduce((width, row) => Math.max(width, stringWidth(row[at] ?? "")), 0));
+  const padded = (cell: string, at: number) => {
+    const space = " ".repeat(Math.max(0, (widths[at] ?? 0) - stringWidth(cell)));
+    return right.includes(at) ? space + cell : cell + space;
+  };
+  return lines.map((row) => (typeof row === "string" ? oneLine(row) : row.map(padded).join("  ").trimEnd())).join("\n");
+}
+
+const PAGE_COLUMNS = 100;
+
+/** A sentence broken between words to fit the page. Later lines begin with `indent`. */
+export function wrapped(text: string, indent = ""): string {
+  const lines: string[] = [];
+  for (const word of oneLine(text).split(" ")) {
+    const last = lines.at(-1);
+    if (last === undefined) lines.push(word);
+    else if (stringWidth(last) + 1 + stringWidth(word) <= PAGE_COLUMNS) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(indent + word);
+  }
+  return lines.join("\n");
+}
+
+export function count(amount: number): string {
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** `1 trial`, `1,500 trials`. */
+export function plural(amount: number, noun: string, nouns = `${noun}s`): string {
+  return `${count(amount)} ${amount === 1 ? noun : nouns}`;
+}
+
+/** Three decimals, except that nothing short of 1 reads as 1.000 and nothing above 0 as 0.000. */
+export function rate(value: number): string {
+  return (value > 0 && value < 1 ? Math.min(Math.max(value, 0.001), 0.999) : value).toFixed(3);
+}
+
+export function signed(value: number): string {
+  return `${value < 0 ? "-" : "+"}${Math.abs(value).toFixed(3)}`;
+}
+
+/** `0.420 [0.311, 0.535]`. */
+export function estimateText(estimate: Estimate | null | undefined, format = rate): string {
+  return estimate ? `${format(estimate.value)} [${format(estimate.low)}, ${format(estimate.high)}]` : "-";
+}
+
+/** Cents, or two significant digits of a smaller amount. */
+export function usd(amount: number): string {
+  return `$${amount.toFixed(amount === 0 || amount >= 0.1 ? 2 : 1 - Math.floor(Math.log10(amount)))}`;
+}
