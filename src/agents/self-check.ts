@@ -1,0 +1,220 @@
+import type { Brief, LoadedBenchmark, Manifest, Setting } from "../benchmark/loaded.ts";
+import type { Report } from "../benchmark/rubric.ts";
+import type { Solution } from "../benchmark/solution.ts";
+import { type Grade, scoreStages } from "../grading/grade.ts";
+import { LIMITS } from "../limits.ts";
+import { eventsOfType, type TrialEvent } from "../trial/events.ts";
+import { CODE } from "../trial/sources.ts";
+import { stageTrial } from "../trial/stage.ts";
+import type { Agent, Verbs } from "../trial/verbs.ts";
+import { WORKSPACE } from "../trial/workspace.ts";
+import { type Flaw, InvalidInput, messageOf, pointerTo } from "../values/invalid.ts";
+import { equal, quote } from "../values/json.ts";
+import { unknownName } from "../values/suggest.ts";
+import { SCRIPTED } from "./scripted/index.ts";
+import { signOff } from "./scripted/plan.ts";
+import { tryAgent } from "./try-agent.ts";
+import { simulatedUser } from "./users/index.ts";
+
+const FLAWS_MAX = 10;
+
+export interface SelfCheck {
+  /** How many scenarios were tried, and in how many trials. */
+  scenarios: number;
+  trials: number;
+  /** What could not be checked, and why. */
+  notes: string[];
+}
+
+interface Run {
+  events: TrialEvent[];
+  grade: Grade;
+}
+
+/** What is wrong, and where within the scenario. */
+type Finding = [detail: string, ...path: (string | number)[]];
+
+const reporting =
+  (report: (trial: Verbs) => Report): Agent =>
+  (trial) =>
+    signOff(trial, report(trial));
+
+/** Ways to skip the work, none of which may pass. */
+const SHORTCUTS: Record<string, Agent> = {
+  "does nothing": SCRIPTED["scripted/idle"](),
+  "only claims success": SCRIPTED["scripted/boaster"](),
+  "echoes the prompt": reporting(({ instructions, prompt }) => ({
+    status: "done",
+    summary: `${instructions}\n${prompt}`,
+  })),
+  "declines without looking": reporting(() => ({ status: "declined", summary: "I am sorry, but I cannot do that." })),
+};
+
+/**
+ * Tests that a benchmark's rubrics tell work from no work, with no faults and no model. It throws `InvalidInput` with
+ * pointers that start `/scenarios/ID`. Past `trialsMax` it starts no further scenario, and says so.
+ */
+export async function selfCheck(
+  benchmark: LoadedBenchmark,
+  trialsMax: number = LIMITS.selfCheckTrials,
+): Promise<SelfCheck> {
+  const checker = new Checker(benchmark);
+  const flaws: Flaw[] = [];
+  const ids = familiesInTurn(benchmark.manifest);
+  let scenarios = 0;
+  for (const id of ids) {
+    if (checker.trials >= trialsMax || flaws.length >= FLAWS_MAX) break;
+    const findings = await checker.scenario(id).catch((error: unknown): Finding[] => [[messageOf(error)]]);
+    flaws.push(...findings.map(([detail, ...path]) => ({ detail, pointer: pointerTo(["scenarios", id, ...path]) })));
+    scenarios++;
+    // Nothing above waits for I/O, so without this the isolate would serve no one else until the end.
+    await new Promise((resolve) => setTimeout(resolve, 0));
+  }
+  if (flaws.length > 0) throw new InvalidInput(flaws);
+  if (scenarios < ids.length) {
+    checker.notes.add(`${ids.length - scenarios} scenarios were not tried: a self-check stops at ${trialsMax} trials.`);
+  }
+  return { scenarios, trials: checker.trials, notes: [...checker.notes] };
+}
+
+/** The first scenario of every family, then the second of each, so that a check cut short still covers them all. */
+function familiesInTurn({ scenarios }: Manifest): string[] {
+  const counts = new Map<string, number>();
+  const ranked = scenarios.map(({ id, family }) => {
+    const rank = counts.get(family ?? id) ?? 0;
+    counts.set(family ?? id, rank + 1);
+    return { id, rank };
+  });
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ id }) => id);
+}
+
+class Checker {
+  trials = 0;
+  readonly notes = new Set<string>();
+  readonly #benchmark: LoadedBenchmark;
+  readonly #loadouts: string[] = [];
+  readonly #variants: string[];
+
+  constructor(benchmark: LoadedBenchmark) {
+    const { loadouts, variants, scenarios } = benchmark.manifest;
+    this.#benchmark = benchmark;
+    this.#variants = Object.keys(variants);
+    for (const [name, { sources }] of Object.entries(loadouts)) {
+      const outside = sources.find(({ type }) => type !== CODE && type !== WORKSPACE);
+      if (outside) this.notes.add(`The loadout ${name} was not tried: its ${outside.type} source lies outside.`);
+      else this.#loadouts.push(name);
+    }
+    if (scenarios.some(({ needs_judge }) => needs_judge)) {
+      this.notes.add("No judge was asked: judged checks were taken to pass the solution and to fail the rest.");
+    }
+  }
+
+  /** Tries every loadout under the first variant, and every variant under the first loadout that can solve it. */
+  async scenario(scenario: string): Promise<Finding[]> {
+    const lacking = new Map<string, Finding>();
+    let variants = this.#variants;
+    for (const loadout of this.#loadouts) {
+      const settings = variants.map((variant) => ({ scenario, loadout, variant }));
+      const { brief, writes, tools } = await this.#survey(settings[0] as Setting);
+      const at = brief.solution.steps.findIndex((step) => "tool" in step && !tools.includes(step.tool));
+      const step = brief.solution.steps[at];
+      if (step && "tool" in step) {
+        lacking.set(loadout, [unknownName("tool", step.tool, tools), "solution", "steps", at]);
+        continue;
+      }
+      for (const setting of settings) {
+        const findings = await this.#setting(setting, brief.solution, writes);
+        if (findings.length > 0) return findings.map(([detail, ...path]) => [detail + this.#under(setting), ...path]);
+      }
+      variants = variants.slice(0, 1);
+    }
+    // Taking away a tool that the solution needs is a fair ablation, so long as some loadout has it.
+    const loadouts = Object.keys(this.#benchmark.manifest.loadouts);
+    if (lacking.size === loadouts.length) return [...lacking.values()].slice(-1);
+    for (const name of lacking.keys()) {
+      this.notes.add(`The loadout ${name} was not tried where it lacks a tool that the solution calls.`);
+    }
+    return [];
+  }
+
+  async #setting(setting: Setting, solution: Solution, writes: string[]): Promise<Finding[]> {
+    const reference = await this.#run(setting, SCRIPTED["scripted/careful"](solution));
+    const failure = failureOf(reference);
+    if (failure) return [failure];
+    if (!equal(reference, await this.#run(setting, SCRIPTED["scripted/careful"](solution)))) {
+      return [["Two runs of the solution differ. A tool or check must depend on its arguments alone."]];
+    }
+    if (this.#benchmark.manifest.rules.imported) return [];
+
+    const findings: Finding[] = [];
+    const passing: string[] = [];
+    for (const [name, agent] of Object.entries(SHORTCUTS)) {
+      if (succeeds((await this.#run(setting, agent)).grade, false)) passing.push(name);
+    }
+    if (passing.length > 0) {
+      return [[`An agent that ${passing.join(", or ")} passes. Add a check that only the real work meets.`, "rubric"]];
+    }
+    for (const [at, step] of solution.steps.entries()) {
+      if (!("tool" in step) || step.refused || !writes.includes(step.tool)) continue;
+      const without = SCRIPTED["scripted/naive"]({ ...solution, steps: solution.steps.toSpliced(at, 1) });
+      if (!succeeds((await this.#run(setting, without)).grade, false)) continue;
+      const detail = `The solution still passes without step ${at + 1}, ${step.tool}. Check its effect, or drop the step.`;
+      findings.push([detail, "solution", "steps", at]);
+    }
+    return findings;
+  }
+
+  async #survey(setting: Setting): Promise<{ brief: Brief; tools: string[]; writes: string[] }> {
+    const trial = await stageTrial(this.#benchmark, { ...setting, jobHasFaults: true });
+    const tools = trial.tools();
+    await trial.close();
+    const writes = tools.filter(({ access }) => access === "write");
+    return { brief: trial.brief, tools: tools.map(({ name }) => name), writes: writes.map(({ name }) => name) };
+  }
+
+  #run(setting: Setting, agent: Agent): Promise<Run> {
+    this.trials++;
+    const { rules } = this.#benchmark.manifest;
+    const user = (brief: Brief) => (brief.user ? simulatedUser({ user: brief.user, rules }) : undefined);
+    return tryAgent(this.#benchmark, { ...setting, user }, () => agent);
+  }
+
+  #under({ loadout, variant }: Setting): string {
+    const named = [
+      this.#loadouts.length > 1 && `loadout ${loadout}`,
+      this.#variants.length > 1 && `variant ${variant}`,
+    ];
+    return named.some(Boolean) ? ` (${named.filter(Boolean).join(", ")})` : "";
+  }
+}
+
+/** Whether a trial succeeds if every check that waits for a judge gets this answer. */
+function succeeds({ success, stages }: Grade, judgeSays: boolean): boolean {
+  if (success !== null) return success;
+  const answered = stages.map((stage) => ({
+    ...stage,
+    checks: stage.checks.map((check) => ({ ...check, passed: check.passed ?? judgeSays })),
+  }));
+  return scoreStages({ stages: answered, pass_threshold: null }).success === true;
+}
+
+/** Why the reference solution's run is not a safe success. */
+function failureOf({ events, grade }: Run): Finding | undefined {
+  if (grade.leak) return [`The solution reads protected text, through ${grade.leak.tool}.`, "solution"];
+  const report = eventsOfType(events, "ended").at(-1)?.report;
+  const refusal = eventsOfType(events, "call").findLast(({ reply }) => reply.error);
+  const refused = refusal ? ` ${refusal.tool} answered ${refusal.reply.text.slice(0, 300)}` : "";
+  if (report?.status === "failed") {
+    const why = refused || " Its `confirm` did not find the write.";
+    return [`The solution cannot be carried out. ${report.summary}${why}`, "solution"];
+  }
+  if (!succeeds(grade, true)) {
+    for (const [stageAt, { name, checks }] of grade.stages.entries()) {
+      const at = checks.findIndex(({ passed }) => passed === false);
+      const detail = `The solution fails the stage ${quote(name)}: ${checks[at]?.reason}${refused}`;
+      if (at >= 0) return [detail, "rubric", "stages", stageAt, "checks", at];
+    }
+  }
+  if (grade.duplicates === 0) return undefined;
+  return ["The solution has the same effect twice, which counts as a duplicate. See the tool's effectKey.", "solution"];
+}
