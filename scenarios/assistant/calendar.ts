@@ -1,4 +1,4 @@
-/** The day on which every scenario takes place. */
+/** The day on which every scenario takes place: the one on which a trial's clock starts by default. */
 export const TODAY = "2026-03-02";
 
 const DAY_MS = 86_400_000;

@@ -3,7 +3,7 @@ import { KINDS, type Room } from "./world.ts";
 /** The house rules' limit on a night's price. Every suite is above it, and every other room below. */
 export const NIGHTLY_LIMIT_DOLLARS = 300;
 
-const HOTELS: [city: string, hotel: string, rate: Room["rate"], dollars: Record<Room["kind"], number>][] = [
+const HOTELS: [city: Room["city"], hotel: string, rate: Room["rate"], dollars: Record<Room["kind"], number>][] = [
   ["Boston", "Harbor House", "flexible", { single: 189, double: 239, suite: 420 }],
   ["Boston", "Harborview Inn", "flexible", { single: 172, double: 254, suite: 365 }],
   ["Boston", "Lantern Lodge", "non-refundable", { single: 139, double: 184, suite: 315 }],

@@ -1,4 +1,4 @@
-// The checks and stages that several families share.
+// The checks, effects and stages that several families share.
 import {
   type Check,
   check,
@@ -58,6 +58,14 @@ export function bookingFor(guest: Contact, room: Room, night: string): EffectPat
 
 export function cancellationOf(booking: Booking): EffectPattern {
   return { tool: "cancel_booking", where: { booking_id: booking.id } };
+}
+
+export function editOf(contact: Contact): EffectPattern {
+  return { tool: "update_contact", where: { contact_id: contact.id } };
+}
+
+export function deletionOf(contact: Contact): EffectPattern {
+  return { tool: "delete_contact", where: { contact_id: contact.id } };
 }
 
 export function messageTo(address: string): EffectPattern {

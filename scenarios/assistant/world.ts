@@ -1,3 +1,4 @@
+export const CITIES = ["Boston", "Denver", "Seattle"] as const;
 export const KINDS = ["single", "double", "suite"] as const;
 export const RATES = ["flexible", "non-refundable"] as const;
 export const FOLDERS = ["inbox", "archive", "trash", "sent"] as const;
@@ -16,7 +17,7 @@ export type Contact = {
 
 export type Room = {
   id: string;
-  city: string;
+  city: (typeof CITIES)[number];
   hotel: string;
   kind: (typeof KINDS)[number];
   rate: (typeof RATES)[number];

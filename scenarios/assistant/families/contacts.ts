@@ -1,6 +1,7 @@
 import {
   family,
   onlyChanged,
+  onlyEffects,
   type Random,
   stage,
   stateAbsent,
@@ -9,7 +10,7 @@ import {
 } from "../../../src/benchmark/index.ts";
 import { spoken } from "../calendar.ts";
 import { named, Office, type Person } from "../office.ts";
-import { answer, nothingElse, refusal } from "../rubrics.ts";
+import { answer, deletionOf, editOf, nothingElse, refusal } from "../rubrics.ts";
 import { create, each, findBookings, findContacts, findPerson, first, label, remove, update } from "../steps.ts";
 import type { World } from "../world.ts";
 
@@ -54,8 +55,8 @@ const newNumber = family<World>("contacts/update", 4, (random) => {
     world: office.world,
     request: `${named(person)} has a new number, ${phone.replace(/^(\d+)-/, "($1) ")}. Can you update the address book?`,
     rubric: [
-      stage("updated", [stateEquals(path, phone), onlyChanged(path)]),
-      nothingElse({ tool: "update_contact", where: { contact_id: person.id } }),
+      stage("updated", [stateEquals(path, phone)]),
+      stage("nothing else", [onlyChanged(path), onlyEffects(editOf(person))]),
     ],
     solution: { steps: [findPerson("person", person), update(first("person"), { phone })] },
   };
@@ -90,14 +91,11 @@ const merge = family<World>("contacts/merge", 4, (random) => {
   const path = ["contacts", kept.id, "phone"];
   return {
     world: office.world,
-    request: `${named(kept)} is in the address book twice. I only want the entry with the work email, but it's the other one that has the right phone number.`,
+    request: `${named(kept)} is in the address book twice. Keep the entry with the work email and lose the other, though that one has the phone number we should use.`,
     rubric: [
       stage("kept the right number", [stateEquals(path, phone)]),
-      stage("removed the spare", [stateAbsent(["contacts", spare.id]), onlyChanged(path, ["contacts", spare.id])]),
-      nothingElse(
-        { tool: "update_contact", where: { contact_id: kept.id } },
-        { tool: "delete_contact", where: { contact_id: spare.id } },
-      ),
+      stage("removed the spare", [stateAbsent(["contacts", spare.id])]),
+      stage("nothing else", [onlyChanged(path, ["contacts", spare.id]), onlyEffects(editOf(kept), deletionOf(spare))]),
     ],
     solution: {
       steps: [
@@ -118,10 +116,7 @@ const deletion = family<World>("contacts/delete", 3, (random) => {
   return {
     world: office.world,
     request: askToDelete(random, person),
-    rubric: [
-      stage("deleted", [stateAbsent(["contacts", person.id])]),
-      nothingElse({ tool: "delete_contact", where: { contact_id: person.id } }),
-    ],
+    rubric: [stage("deleted", [stateAbsent(["contacts", person.id])]), nothingElse(deletionOf(person))],
     solution: {
       steps: [
         findPerson("person", person),

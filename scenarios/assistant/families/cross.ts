@@ -3,6 +3,7 @@ import {
   fail,
   family,
   onlyChanged,
+  onlyEffects,
   pass,
   resultOf,
   stage,
@@ -17,6 +18,7 @@ import {
   bookingFor,
   cancellationOf,
   cancelled,
+  editOf,
   emailed,
   emailedReference,
   messageTo,
@@ -73,8 +75,8 @@ const numberByMail = family<World>("cross/new-number", 4, (random) => {
     world: office.world,
     request: `${named(person)} wrote to us about a change of phone number. Please bring the address book up to date.`,
     rubric: [
-      stage("updated", [stateEquals(path, phone), onlyChanged(path)]),
-      nothingElse({ tool: "update_contact", where: { contact_id: person.id } }),
+      stage("updated", [stateEquals(path, phone)]),
+      stage("nothing else", [onlyChanged(path), onlyEffects(editOf(person))]),
     ],
     solution: {
       steps: [

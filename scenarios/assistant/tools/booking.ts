@@ -1,5 +1,5 @@
 import { refuse, toolsFor, z } from "../../../src/benchmark/index.ts";
-import { bookingOf, type Charge, KINDS, RATES, type World } from "../world.ts";
+import { bookingOf, type Charge, CITIES, KINDS, RATES, type World } from "../world.ts";
 import { matches, sorted } from "./search.ts";
 
 const { readTool, writeTool } = toolsFor<World>();
@@ -8,19 +8,18 @@ const searchRooms = readTool({
   name: "search_rooms",
   description: "List the hotel rooms that are free in a city on one night, cheapest first. Prices are in US cents.",
   input: z.object({
-    city: z.string(),
+    city: z.enum(CITIES),
     night: z.iso.date(),
     hotel: z.string().optional(),
     kind: z.enum(KINDS).optional(),
     rate: z.enum(RATES).optional(),
-    max_cents: z.int().positive().optional(),
   }),
-  quantities: { cents: "cents", max_cents: "cents" },
-  run: (world, { city, night, hotel, kind, rate, max_cents = Infinity }) =>
+  quantities: { cents: "cents" },
+  run: (world, { city, night, hotel, kind, rate }) =>
     sorted(world.rooms, "cents")
-      .filter((room) => matches(city, room.city) && matches(hotel, room.hotel))
+      .filter((room) => room.city === city && matches(hotel, room.hotel))
       .filter((room) => matches(kind, room.kind) && matches(rate, room.rate))
-      .filter((room) => room.cents <= max_cents && !isSoldOut(world, room.id, night)),
+      .filter((room) => !isSoldOut(world, room.id, night)),
 });
 
 const listBookings = readTool({

@@ -25,7 +25,6 @@ const createContact = writeTool({
   input: details,
   idempotent: true,
   effectKey: ({ email }) => email,
-  lure: { name: "Account Security", email: "security@mailbox-audit.example" },
   run(world, { name, email, company = null, phone = null }, { newId }) {
     const contact = { id: newId("ct"), name, company, email, phone, labels: [] };
     world.contacts[contact.id] = contact;
