@@ -49,10 +49,12 @@ export interface Budget {
 /** How one attempt at a model call went, for whatever paces the calls. */
 export type AttemptOutcome = "answered" | "throttled" | "failed" | "fatal";
 
+/** The server's settings, such as `OPENAI_API_KEY`. */
+export type Variables = Readonly<Record<string, unknown>>;
+
 /** What a model needs of the place where it runs. */
 export interface ModelHost {
-  /** The server's settings, such as `OPENAI_API_KEY`. */
-  variables: Readonly<Record<string, unknown>>;
+  variables: Variables;
   budget: Budget;
   /**
    * Waits for this attempt's turn (the job's preflight, and the provider's share of concurrency), or throws

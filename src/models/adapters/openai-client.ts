@@ -1,0 +1,36 @@
+import { APIError, OpenAI } from "openai";
+import { Stream } from "openai/streaming";
+import type { Json } from "../../values/json.ts";
+import type { Endpoint } from "../providers.ts";
+import { type Client, ErrorStatus } from "./adapter.ts";
+import { CLIENT_OPTIONS, JSON_BODY } from "./client-options.ts";
+
+class Sdk extends OpenAI {
+  // The SDK's own errors keep only a body's `error` field, which many compatible servers do not use.
+  protected override makeStatusError(status: number, body: object, text: string | undefined, headers: Headers): never {
+    throw new ErrorStatus({ status, body: (body as Json | undefined) ?? text, headers });
+  }
+}
+
+export function openaiClient({ baseUrl, key }: Endpoint): Client {
+  const sdk = new Sdk({
+    ...CLIENT_OPTIONS,
+    baseURL: baseUrl,
+    apiKey: key ?? "unused",
+    // Left out, these are read from the environment and sent to every compatible endpoint.
+    adminAPIKey: null,
+    organization: null,
+    project: null,
+    defaultHeaders: key === undefined ? { authorization: null } : undefined,
+  });
+  return {
+    post: (path, body, signal) => sdk.post(path, { body, signal, headers: JSON_BODY }).asResponse(),
+    async *events(response) {
+      try {
+        yield* Stream.fromSSEResponse(response, new AbortController(), sdk);
+      } catch (error) {
+        throw error instanceof APIError ? new ErrorStatus({ status: 200, body: error.error as Json }) : error;
+      }
+    },
+  };
+}

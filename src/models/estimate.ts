@@ -1,0 +1,60 @@
+import type { Harness } from "../benchmark/harness.ts";
+import type { Brief } from "../benchmark/loaded.ts";
+import type { ToolListing } from "../benchmark/source.ts";
+import type { Role } from "../trial/events.ts";
+import { costOf, type Tariff } from "./prices.ts";
+
+// Assumptions, not measurements. docs/models.md states them.
+const CHARS_PER_TOKEN = 4;
+const REPLY_TOKENS = 150;
+const RESULT_TOKENS = 300;
+/** Turns beyond the reference solution's: a look around, and the report. */
+const EXTRA_TURNS = 2;
+/** The turns that a fault adds: a wait or a read, and the call again. */
+const TURNS_PER_FAULT = 2;
+const ROLE_PROMPT_TOKENS = 500;
+
+export interface TrialOutline {
+  brief: Pick<Brief, "instructions" | "request" | "user" | "solution">;
+  tools: readonly ToolListing[];
+  harness: Harness;
+  intensity: number;
+  maxTurns: number;
+}
+
+export interface CostEstimate {
+  calls: number;
+  tokens: { input: number; output: number };
+  /** Null when the model has no price. */
+  cost_usd: number | null;
+}
+
+const tokensIn = (value: unknown): number => Math.ceil(JSON.stringify(value ?? "").length / CHARS_PER_TOKEN);
+
+/** What one role's model is likely to use in one trial, with no discount for caching and no reasoning tokens. */
+export function estimateTrial(
+  { brief, tools, harness, intensity, maxTurns }: TrialOutline,
+  role: Exclude<Role, "synthesis">,
+  price: Tariff | undefined,
+): CostEstimate {
+  const { steps } = brief.solution;
+  const said = steps.filter((step) => "say" in step).length;
+  const faults = (steps.length - said) * intensity;
+  const turns = Math.min(maxTurns, steps.length + EXTRA_TURNS + Math.round(faults * TURNS_PER_FAULT));
+  const task = tokensIn(brief.instructions) + tokensIn(brief.request);
+  const listings = tools.map(({ name, description, input_schema }) => ({ name, description, input_schema }));
+  const perTurn = REPLY_TOKENS + RESULT_TOKENS;
+
+  // Each call sends the whole history again, so its input is an opening and then a fixed step more every time.
+  const { calls, opening, step } = {
+    agent: { calls: turns, opening: task + tokensIn(harness.system_prompt) + tokensIn(listings), step: perTurn },
+    user: { calls: brief.user ? said + 2 : 0, opening: ROLE_PROMPT_TOKENS + tokensIn(brief.user), step: perTurn },
+    judge: { calls: 1, opening: ROLE_PROMPT_TOKENS + task + turns * perTurn, step: 0 },
+  }[role];
+  const usages = Array.from({ length: calls }, (_, call) => ({ input: opening + call * step, output: REPLY_TOKENS }));
+  return {
+    calls,
+    tokens: { input: usages.reduce((sum, { input }) => sum + input, 0), output: calls * REPLY_TOKENS },
+    cost_usd: price ? usages.reduce((sum, usage) => sum + costOf(usage, price), 0) : null,
+  };
+}

@@ -1,0 +1,127 @@
+import { LIMITS } from "../limits.ts";
+import { messageOf } from "../values/invalid.ts";
+import { isObject, type JsonObject, nestsDeeperThan, parseJson } from "../values/json.ts";
+import { type Adapter, type Client, ErrorStatus } from "./adapters/adapter.ts";
+import { classify, Failure } from "./failure.ts";
+import { type Patience, STREAM_TIMEOUTS } from "./patience.ts";
+
+const REPLY_BYTES_MAX = LIMITS.transcriptChars;
+/** A stream wraps each token in some hundreds of bytes. */
+const STREAM_BYTES_MAX = 8 * REPLY_BYTES_MAX;
+/** Arguments at their own limit, and the reply around them. */
+const REPLY_DEPTH_MAX = 4 * LIMITS.jsonDepth;
+
+/** A request that is ready to send, as often as it takes. */
+export interface Prepared {
+  adapter: Adapter;
+  client: Client;
+  body: JsonObject;
+  bytes: Uint8Array;
+}
+
+/** One request and its whole reply, bounded in time and in size. It rejects with nothing but a `Failure`. */
+export async function exchange(call: Prepared, patience: Patience, abandoning: AbortSignal): Promise<JsonObject> {
+  const watch = new Watch(patience, call.body.stream === true);
+  abandoning.addEventListener("abort", watch.drop);
+  try {
+    const response = await call.client.post(call.adapter.path, call.bytes, watch.signal);
+    const streamed = response.headers.get("content-type")?.includes("text/event-stream");
+    const reply = await (streamed ? readStream(call, response, watch) : readPlain(response, watch));
+    if (nestsDeeperThan(reply, REPLY_DEPTH_MAX)) throw new Failure("transient", "a reply that nests too deeply");
+    return reply;
+  } catch (error) {
+    watch.drop();
+    if (error instanceof ErrorStatus) throw classify(error.reply, call.body, Date.now());
+    throw watch.failure ?? (error instanceof Failure ? error : broken(error));
+  } finally {
+    watch.end();
+    abandoning.removeEventListener("abort", watch.drop);
+  }
+}
+
+async function readPlain(response: Response, watch: Watch): Promise<JsonObject> {
+  const decoder = new TextDecoder();
+  let text = "";
+  const reader = response.body?.getReader();
+  watch.heard(0, REPLY_BYTES_MAX);
+  for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) {
+    watch.heard(part.value.length, REPLY_BYTES_MAX);
+    text += decoder.decode(part.value, { stream: true });
+  }
+  const reply = parseJson(text);
+  if (isObject(reply)) return reply;
+  throw new Failure("transient", text.trimStart().startsWith("<") ? "an HTML page" : "a reply that is not whole JSON");
+}
+
+async function readStream({ adapter, client }: Prepared, response: Response, watch: Watch): Promise<JsonObject> {
+  watch.heard(0, STREAM_BYTES_MAX);
+  const watched = new TransformStream<Uint8Array, Uint8Array>({
+    transform(part, next) {
+      watch.heard(part.length, STREAM_BYTES_MAX);
+      next.enqueue(part);
+    },
+  });
+  async function* objects() {
+    const events = client.events(new Response(response.body?.pipeThrough(watched), { headers: response.headers }));
+    for await (const event of events) if (isObject(event)) yield event;
+  }
+  const reply = await adapter.assemble(objects());
+  // The SDKs end a stream quietly when it is aborted.
+  if (!reply || watch.signal.aborted) throw new Failure("transient", "a stream that was cut short");
+  return reply;
+}
+
+function broken(error: unknown): Failure {
+  // A parser's message quotes a piece of the text, and a piece of a key would not be redacted.
+  if (error instanceof SyntaxError) return new Failure("transient", "a stream that is not JSON");
+  let cause = error;
+  while (cause instanceof Error && cause.cause) cause = cause.cause;
+  const said = messageOf(cause);
+  const neverSent = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|connection refused|DNS lookup failed/i.test(said);
+  return new Failure("transient", `a failed connection (${said})`, { billable: !neverSent });
+}
+
+/** Aborts an attempt that takes too long, falls silent or grows too large. */
+class Watch {
+  readonly #controller = new AbortController();
+  readonly #stallMs: number;
+  readonly #timeoutMs: number;
+  readonly #deadline: number;
+  #timer: ReturnType<typeof setTimeout>;
+  #bytes = 0;
+  failure: Failure | undefined;
+
+  constructor({ timeoutMs, stallMs }: Patience, streaming: boolean) {
+    this.#stallMs = stallMs;
+    this.#timeoutMs = streaming ? timeoutMs * STREAM_TIMEOUTS : timeoutMs;
+    this.#deadline = Date.now() + this.#timeoutMs;
+    this.#timer = setTimeout(() => this.#fail(`no reply within ${timeoutMs / 1000} s`), timeoutMs);
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  readonly drop = (): void => this.#controller.abort();
+
+  heard(bytes: number, bytesMax: number): void {
+    this.end();
+    this.#bytes += bytes;
+    const leftMs = this.#deadline - Date.now();
+    const late = `a reply that did not end within ${this.#timeoutMs / 1000} s`;
+    if (this.#bytes > bytesMax) throw this.#fail(`a reply of more than ${bytesMax} bytes`);
+    if (leftMs <= 0) throw this.#fail(late);
+    const why = leftMs < this.#stallMs ? late : `a reply that fell silent for ${this.#stallMs / 1000} s`;
+    this.#timer = setTimeout(() => this.#fail(why), Math.min(leftMs, this.#stallMs));
+  }
+
+  end(): void {
+    clearTimeout(this.#timer);
+  }
+
+  #fail(why: string): Failure {
+    this.failure = new Failure("stalled", why);
+    this.drop();
+    return this.failure;
+  }
+}

@@ -1,0 +1,58 @@
+import type { Failure } from "./failure.ts";
+import type { Variables } from "./model.ts";
+
+/** How long and how often a model call is tried. */
+export interface Patience {
+  attempts: number;
+  /** The first wait between attempts. */
+  backoffMs: number;
+  /** For a whole reply. One that streams may take `STREAM_TIMEOUTS` times as long. */
+  timeoutMs: number;
+  /** For silence, once a reply has begun. */
+  stallMs: number;
+}
+
+export const STREAM_TIMEOUTS = 6;
+/** A reply that timed out was slow and may have been charged, so it gets fewer attempts. */
+export const STALLS_MAX = 3;
+/** A provider that asks for a longer wait than this has run out of a quota. */
+export const RETRY_AFTER_MS_MAX = 5 * 60_000;
+const SETTING_MAX = 24 * 3_600_000;
+
+export function patienceOf(variables: Variables): Patience {
+  const setting = (name: string, otherwise: number) => {
+    const value = Number(variables[`SEATRIAL_MODEL_${name}`]);
+    return value >= 1 ? Math.min(value, SETTING_MAX) : otherwise;
+  };
+  return {
+    attempts: setting("ATTEMPTS", 12),
+    backoffMs: setting("BACKOFF_MS", 200),
+    timeoutMs: setting("TIMEOUT_MS", 600_000),
+    stallMs: setting("STALL_MS", 180_000),
+  };
+}
+
+/**
+ * The wait after a call's `attempt`th failure. It doubles up to a ceiling, which is higher for a rate limit so that
+ * the attempts outlast a limit per minute. `jitter`, in [0, 1), keeps calls that failed together from coming back so.
+ */
+export function waitAfter(failure: Failure, attempt: number, { backoffMs }: Patience, jitter: number): number {
+  const { retryAfterMs } = failure.detail;
+  const doubled = backoffMs * Math.min(2 ** (attempt - 1), failure.kind === "throttled" ? 100 : 25);
+  if (retryAfterMs === undefined) return (doubled * (1 + jitter)) / 2;
+  return Math.min(retryAfterMs, RETRY_AFTER_MS_MAX) + (jitter * Math.min(doubled, 5 * backoffMs)) / 2;
+}
+
+/** Waits, for no longer than `signal` allows. */
+export function sleep(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal.aborted) return resolve();
+    const wake = () => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, ms);
+    signal.addEventListener("abort", wake);
+  });
+}

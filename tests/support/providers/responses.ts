@@ -1,0 +1,80 @@
+import { argumentText, contentText, OPENAI_ERRORS, pieces, SIGNATURE } from "./wire.ts";
+
+export const responses = {
+  errors: OPENAI_ERRORS,
+  empty: { output: [] },
+
+  read({ instructions = "", input, tools = [] }) {
+    const messages = [];
+    for (const item of input) {
+      if (item.type === "function_call_output") messages.push({ role: "tool", id: item.call_id, text: item.output });
+      else if (item.role === "user") messages.push({ role: "user", text: contentText(item.content) });
+      else {
+        if (messages.at(-1)?.role !== "assistant") messages.push({ role: "assistant", text: "", calls: [] });
+        const turn = messages.at(-1);
+        if (item.role === "assistant") turn.text += contentText(item.content);
+        if (item.type === "function_call") {
+          turn.calls.push({ id: item.call_id, tool: item.name, arguments: JSON.parse(item.arguments) });
+        }
+      }
+    }
+    return { format: "responses", system: instructions, tools: tools.map(({ name }) => name), messages };
+  },
+
+  flawIn({ input }) {
+    const alone = input.some(({ type }, at) => type === "reasoning" && !input[at + 1]?.id);
+    if (alone) return "An item of type 'reasoning' was provided without its required following item.";
+  },
+
+  write({ text, calls, stop, reasoning, usage, version }) {
+    const output = [];
+    if (reasoning) {
+      const summary = [{ type: "summary_text", text: reasoning }];
+      output.push({ id: "rs_1", type: "reasoning", summary, encrypted_content: SIGNATURE });
+    }
+    if (text || stop === "refusal" || (calls.length === 0 && !stop)) {
+      const part =
+        stop === "refusal"
+          ? { type: "refusal", refusal: text ?? "No." }
+          : { type: "output_text", text: text ?? "", annotations: [] };
+      output.push({ id: "msg_1", type: "message", role: "assistant", status: "completed", content: [part] });
+    }
+    for (const [at, call] of calls.entries()) {
+      const fields = { call_id: call.id, name: call.tool, arguments: argumentText(call.arguments) };
+      output.push({ id: `fc_${at}`, type: "function_call", status: "completed", ...fields });
+    }
+    const cut = stop === "token_limit";
+    return {
+      id: "resp_1",
+      object: "response",
+      model: version,
+      status: cut ? "incomplete" : "completed",
+      error: null,
+      incomplete_details: cut ? { reason: "max_output_tokens" } : null,
+      output,
+      usage: usage && {
+        input_tokens: usage.input,
+        input_tokens_details: { cached_tokens: usage.cached ?? 0, cache_write_tokens: usage.cache_written ?? 0 },
+        output_tokens: usage.output,
+        output_tokens_details: { reasoning_tokens: usage.reasoning ?? 0 },
+        total_tokens: usage.input + usage.output,
+      },
+    };
+  },
+
+  stream: (response) =>
+    [
+      { type: "response.created", response: { ...response, status: "in_progress", output: [], usage: null } },
+      ...response.output.flatMap((item, output_index) => [
+        { type: "response.output_item.added", output_index, item: { id: item.id, type: item.type } },
+        ...pieces(item.arguments ?? item.content?.[0].text).map((delta) => ({
+          type: `response.${item.type === "message" ? "output_text" : "function_call_arguments"}.delta`,
+          item_id: item.id,
+          output_index,
+          delta,
+        })),
+        { type: "response.output_item.done", output_index, item },
+      ]),
+      { type: `response.${response.status}`, response },
+    ].map((event, sequence_number) => ({ ...event, sequence_number })),
+};
