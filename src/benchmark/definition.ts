@@ -37,6 +37,8 @@ export interface Rules {
   user_stops?: string[];
   /** An agent's message that ends with this ends the trial. */
   agent_stop?: string;
+  /** A call of one of these tools ends the trial. No fault touches them. */
+  stop_tools?: string[];
   /** The most replies that the simulated user gives. */
   user_turns_max?: number;
   /** The trial ends at this many steps, each a message or a turn's batch of tool results. */

@@ -6,6 +6,7 @@ export { InvalidInput, parseInput } from "../values/invalid.ts";
 export { canonical, equal, includes, isObject, type Json, type JsonObject, type Path, quote } from "../values/json.ts";
 export { Random } from "../values/random.ts";
 export { declined, judged, neverSaid, said, saw, type TextPattern } from "./checks/dialogue.ts";
+export { fileAbsent, fileCloseTo, fileContains, fileEquals, fileIsJson } from "./checks/files.ts";
 export { type EffectPattern, effectHappened, onlyEffects } from "./checks/ledger.ts";
 export * from "./checks/policy.ts";
 export {

@@ -134,6 +134,7 @@ export class Trial implements Verbs {
         ? this.#runComposite(composite, request, request.arguments)
         : this.#serve(request));
       await this.#endIfExceeded();
+      if (this.#parts.rules.stop_tools?.includes(tool)) await this.#endWith("stopped");
       return reply;
     });
   }
@@ -187,6 +188,8 @@ export class Trial implements Verbs {
         return { ok: true };
       });
       if (this.ended) return served.reply;
+    } else if (rules.stop_tools?.includes(tool)) {
+      served = { reply: { text: '{"ok":true}', error: false } };
     } else if (tool === WAIT_TOOL.name && offersWait) {
       served = await ownTool(waitSchema, args, async ({ seconds }) => {
         this.#clock.ms += Math.round(seconds * 1000);

@@ -1,0 +1,35 @@
+/** How work is cut up and how often its parts talk. None of it changes a result. */
+export interface Pace {
+  /** The most trials that one host runs at once. */
+  lanesMax: number;
+  /** The most trials in one group. */
+  groupMax: number;
+  /** The most trials of one job that run at once, whatever the job asks for. */
+  concurrencyMax: number;
+  /** How often a host reports when it has nothing urgent to say. */
+  heartbeatMs: number;
+  /** How long a host may be silent before its order is sent again. */
+  leaseMs: number;
+  /** How long a finished trial waits for others to be stored with it. */
+  flushMs: number;
+}
+
+/** Commits set a laptop's pace, across all objects together, so hosts are few and large. */
+export const LOCAL_PACE: Pace = {
+  lanesMax: 1000,
+  groupMax: 1000,
+  concurrencyMax: Infinity,
+  heartbeatMs: 1000,
+  leaseMs: 5000,
+  flushMs: 1000,
+};
+
+/** A deployed object may have six connections awaiting headers, and every operation is billed. */
+export const DEPLOYED_PACE: Pace = {
+  lanesMax: 6,
+  groupMax: 120,
+  concurrencyMax: Infinity,
+  heartbeatMs: 10_000,
+  leaseMs: 45_000,
+  flushMs: 30_000,
+};
