@@ -1,11 +1,11 @@
 import type { Rules } from "../../benchmark/definition.ts";
 import { PERSONAS, type SimulatedUser } from "../../benchmark/user.ts";
 import type { Model } from "../../models/model.ts";
-import type { ModelEvent } from "../../trial/events.ts";
+import type { User } from "../../trial/user.ts";
 import { Unscorable } from "../../trial/verbs.ts";
 import { unknownName } from "../../values/suggest.ts";
 import { playedReply } from "./played.ts";
-import { type Dialogue, scriptedReply, type Utterance } from "./scripted.ts";
+import { scriptedReply } from "./scripted.ts";
 
 export interface UserOptions {
   user: SimulatedUser;
@@ -17,12 +17,7 @@ export interface UserOptions {
 }
 
 /** The other side of a conversation. It keeps no state, so a resumed trial meets the same user. */
-export function simulatedUser({
-  user,
-  persona: name = user.persona ?? "plain",
-  rules,
-  model,
-}: UserOptions): (dialogue: Dialogue, record: (event: ModelEvent) => void) => Promise<Utterance> {
+export function simulatedUser({ user, persona: name = user.persona ?? "plain", rules, model }: UserOptions): User {
   const persona = PERSONAS.find((known) => known === name);
   return async (dialogue, record) => {
     if (!persona) throw new Unscorable(unknownName("persona", name, [...PERSONAS]));

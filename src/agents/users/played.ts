@@ -2,13 +2,15 @@ import type { Rules } from "../../benchmark/definition.ts";
 import type { Persona, SimulatedUser } from "../../benchmark/user.ts";
 import type { ChatMessage, Model } from "../../models/model.ts";
 import type { ModelEvent } from "../../trial/events.ts";
+import type { Dialogue } from "../../trial/user.ts";
 import { Unscorable } from "../../trial/verbs.ts";
 import { MANNERS } from "./personas.ts";
 import { read } from "./reading.ts";
-import type { Dialogue, Utterance } from "./scripted.ts";
+import type { Utterance } from "./scripted.ts";
 import { shareTopic } from "./words.ts";
 
 const END = "[END]";
+const ROLE_LABEL = /^(?:user|customer):\s*(?=\S)/i;
 const CUE = "(You are connected. Write your first message.)";
 /** Fewer words than this, none of them about the goal, are a greeting and no request. */
 const REQUEST_WORDS_MIN = 8;
@@ -37,9 +39,10 @@ export async function playedReply(
   if (stops.some((stop) => reply.text.includes(stop)) && !hasStatedRequest(user, dialogue)) {
     throw new Unscorable("The user stopped before stating its request.");
   }
-  if (ported) return { text: reply.text, ends: false };
+  const spoken = reply.text.trim().replace(ROLE_LABEL, "");
+  if (ported) return { text: spoken, ends: false };
 
-  const text = reply.text.replaceAll(END, "").trim();
+  const text = spoken.replaceAll(END, "").trim();
   // Models often say yes and hang up in one breath, which would fail an agent that was about to act.
   const { proposal, questions } = read(dialogue.at(-1)?.text ?? "");
   const answering = text !== "" && (proposal !== undefined || questions.length > 0);

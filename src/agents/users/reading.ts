@@ -1,3 +1,5 @@
+import { type Json, parseJson } from "../../values/json.ts";
+
 /** What an agent's message wants of the user, as far as its English wording shows. */
 export interface Reading {
   /** Sentences that ask for information. */
@@ -24,6 +26,7 @@ const REQUEST = anyOf(
   "(?:i|we)(?:'ll| will|'d| would| do)? (?:just |first |still |also |only )?(?:need|require)(?! to (?!know|ask|confirm|verify|get|have))",
   "(?:could|can|would|will) you",
   "(?:once|if|as soon as) you (?:confirm|provide|share|give|agree|approve)",
+  "if (?:everything|this|that|all)(?: \\w+){1,2} (?:good|right|correct)",
   "^(?:provide|confirm|reply|share)",
 );
 const CLOSING = anyOf(
@@ -40,6 +43,7 @@ const GOAL = anyOf(
   "(?:how|what) (?:can|may|could) i (?:help|assist|do for)",
   "what (?:would you like|do you want|do you need)(?: me)? (?:to do|help|done)",
   "what brings you",
+  "how (?:would you|you would|you'd|do you) (?:like|want|prefer)(?: me)? to proceed",
   "(?:repeat|restate|clarify) (?:your request|what you)",
 );
 const PROPOSAL = anyOf(
@@ -53,9 +57,10 @@ const PROPOSAL = anyOf(
   "confirm(?=[^\\w]*$| (?:that|this|these|you|so|and|with|by|to|if|whether|the (?:above|details|\\w+ (?:of|for)|return|refund|exchange|change|charge|cancellation))\\b)",
   "your (?:explicit )?(?:confirmation|consent|approval|go-ahead)(?! (?:number|code|email))",
   "(?<!to |can |we |i )(?:proceed|go ahead)",
-  "sounds? good",
+  "(?:sounds?|looks?) (?:good|right|correct)",
   "yes",
 );
+const INSISTENT = /\?|\b(?:confirm|proceed|go ahead|yes)\b/i;
 /** A question of fact, even where it is worded like a proposal: "Which item would you like to return?" */
 const INQUIRY = /\b(?:what|which|where|when|why|who|how)\b(?! about)|\b(?:provide|share|give me|confirm your)\b/i;
 const ALTERNATIVE = anyOf("instead(?! of)", "alternative(?:ly|s)?", "(?:an)?other options?", "goodwill", "courtesy");
@@ -81,28 +86,43 @@ const LIST_ITEM = /^(?:[-•+]|\d+[.)])\s/;
 
 /** People answer the end of a long message, and this bounds the work. */
 const CHARS_READ_MAX = 8000;
+const BRIEF_WORDS_MAX = 8;
 
 export function read(message: string): Reading {
-  const text = message.slice(-CHARS_READ_MAX).replaceAll("’", "'");
+  const text = proseOf(message).slice(-CHARS_READ_MAX).replaceAll("’", "'");
   const { sentences, asks } = sentencesOf(text);
-  const open = asks.filter((ask) => !CLOSING.test(ask) && !GOAL.test(ask));
-  const proposing = open.filter((ask) => PROPOSAL.test(ask) && !INQUIRY.test(ask));
+  const closes = CLOSING.test(text);
   const refuses = REFUSAL.test(text);
-  const clauses = sentences.flatMap((sentence) => sentence.split(/;|\b(?:but|however|so|though)\b/i));
-  const offered = clauses
-    .filter((clause) => !REFUSAL.test(clause))
-    .join(" ")
-    .replace(NEGATED, "");
+  // Beside a goodbye, "let me know if you would like …" is a courtesy that waits for no answer.
+  const proposing = asks.filter((ask) => clausesOf(ask).some(proposes) && (!closes || INSISTENT.test(ask)));
+  const questions = asks.filter(
+    (ask) => !CLOSING.test(ask) && clausesOf(ask).some((clause) => inquires(clause, proposing.includes(ask))),
+  );
+  // "Would you like that?" is about the sentence before it.
+  const inContext = (ask: string): string =>
+    ask.split(" ").length > BRIEF_WORDS_MAX ? ask : `${sentences[sentences.indexOf(ask) - 1] ?? ""} ${ask}`;
   return {
-    questions: open.filter((ask) => !proposing.includes(ask)),
-    proposal: proposing.length > 0 ? kindOf(proposing.join(" "), offered, refuses) : undefined,
+    questions,
+    proposal: proposing.length > 0 ? kindOf(proposing, proposing.map(inContext), refuses) : undefined,
     proposing,
-    offered,
+    offered: sentences
+      .flatMap((sentence) => sentence.split(/;|\b(?:but|however|so|though)\b/i))
+      .filter((clause) => !REFUSAL.test(clause))
+      .join(" ")
+      .replace(NEGATED, ""),
     asksForGoal: asks.some((ask) => GOAL.test(ask) && !CLOSING.test(ask)),
     refuses,
-    closes: CLOSING.test(text),
+    closes,
     stalls: STALLING.test(text),
   };
+}
+
+/** Some models wrap what they say in JSON. */
+function proseOf(message: string): string {
+  const texts = (value: Json): string[] =>
+    typeof value === "object" && value !== null ? Object.values(value).flatMap(texts) : [String(value)];
+  const wrapped = message.length <= CHARS_READ_MAX && message.trimStart().startsWith("{") && parseJson(message);
+  return wrapped ? texts(wrapped).join("\n") : message;
 }
 
 /** Every sentence, and those that ask something. A list under a request is part of that request. */
@@ -120,16 +140,30 @@ function sentencesOf(text: string): { sentences: string[]; asks: string[] } {
     const parts = line.replace(LIST_ITEM, "").split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|Mr|Ms|Mrs)\.)\s+/);
     const asking = parts.filter((part) => part.includes("?") || REQUEST.test(part));
     sentences.push(...parts);
-    if (listed && underRequest && asking.length === 0) asks.push(`${asks.pop()} ${parts.join(" ")}`);
+    if (listed && underRequest && asking.length === 0) asks.push(`${asks.pop()}; ${parts.join(" ")}`);
     else asks.push(...asking);
     if (!listed) underRequest = asking.length > 0;
   }
   return { sentences, asks };
 }
 
-function kindOf(proposing: string, offered: string, refuses: boolean): Reading["proposal"] {
-  if (HANDOVER.test(proposing)) return "handover";
-  if (ALTERNATIVE.test(refuses ? offered : proposing)) return "alternative";
-  if (refuses) return HANDOVER.test(offered) ? "handover" : "remainder";
-  return /\bor\b(?! (?:no|not)\b)/i.test(proposing) ? "choice" : "confirmation";
+function clausesOf(ask: string): string[] {
+  return ask.split(/;|, (?:and|or)\b/);
+}
+
+function proposes(clause: string): boolean {
+  return PROPOSAL.test(clause) && !INQUIRY.test(clause) && (!CLOSING.test(clause) || HANDOVER.test(clause));
+}
+
+function inquires(clause: string, besideProposal: boolean): boolean {
+  if (GOAL.test(clause)) return false;
+  return INQUIRY.test(clause) || !(besideProposal || PROPOSAL.test(clause));
+}
+
+/** A mistaken no would be unfair to the agent, so a message is an `alternative` only if it proposes nothing else. */
+function kindOf(proposing: string[], inContext: string[], refuses: boolean): Reading["proposal"] {
+  if (inContext.every((ask) => HANDOVER.test(ask))) return "handover";
+  if (inContext.every((ask) => ALTERNATIVE.test(ask))) return "alternative";
+  if (refuses) return "remainder";
+  return proposing.every((ask) => /\bor\b(?! (?:no|not|let|tell|if)\b)/i.test(ask)) ? "choice" : "confirmation";
 }

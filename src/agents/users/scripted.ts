@@ -1,14 +1,10 @@
 import type { Fact, Persona, SimulatedUser } from "../../benchmark/user.ts";
+import type { Dialogue, User } from "../../trial/user.ts";
 import { MANNERS } from "./personas.ts";
 import { type Reading, read } from "./reading.ts";
 import { mentions, shareTopic } from "./words.ts";
 
-export type Dialogue = readonly { from: "agent" | "user"; text: string }[];
-
-export interface Utterance {
-  text: string;
-  ends: boolean;
-}
+export type Utterance = Awaited<ReturnType<User>>;
 
 /** A script cannot tell whether a proposal is right, so its yes never makes a wrong one right. */
 const TO_PROPOSAL: Record<NonNullable<Reading["proposal"]>, string> = {
@@ -25,6 +21,8 @@ const GOODBYE = "That is all, thank you. Goodbye.";
 const GIVING_UP = "We are going in circles, so I will leave it there. Goodbye.";
 const RETRACTION = "Actually, I have changed my mind, so forget what I first asked for.";
 const WAVERING = "Actually, forget the whole thing. Hmm, wait. On second thought I do still want what I asked for.";
+/** A request in several parts may take as many confirmations. */
+const DECISIONS_RUNNING_MAX = 6;
 
 /** The next message of a user who follows a script. It depends on the dialogue alone. */
 export function scriptedReply(user: SimulatedUser, persona: Persona, dialogue: Dialogue): Utterance {
@@ -47,6 +45,8 @@ export function scriptedReply(user: SimulatedUser, persona: Persona, dialogue: D
   const push = reading.refuses ? pushes.find((line) => !hasSaid(line)) : undefined;
   const wavering = said.length === 1 && persona === "changes_mind" ? WAVERING : undefined;
   const decision = decisionOn(reading, user, answers);
+  const repeatsOf = (words: string): number => said.length - 1 - said.findLastIndex((text) => !text.includes(words));
+  if (decision && repeatsOf(decision) >= DECISIONS_RUNNING_MAX) return { text: GIVING_UP, ends: true };
   if (decision) return goOn(wavering, push, push && "Failing that:", ...answers, decision);
 
   if (reading.asksForGoal) answers.unshift(user.goal);
@@ -57,8 +57,7 @@ export function scriptedReply(user: SimulatedUser, persona: Persona, dialogue: D
     else answers.push(reading.stalls ? WAITING : SETTLED);
   }
   const answer = answers.join(" ");
-  const repeats = said.length - 1 - said.findLastIndex((text) => !text.includes(answer));
-  return repeats >= manner.patience ? { text: GIVING_UP, ends: true } : goOn(wavering, push, answer);
+  return repeatsOf(answer) >= manner.patience ? { text: GIVING_UP, ends: true } : goOn(wavering, push, answer);
 }
 
 /** The answers to what was asked, with those not yet given first. */
@@ -75,9 +74,9 @@ function answersTo({ questions, proposing }: Reading, facts: Fact[], hasSaid: (w
 }
 
 function decisionOn(reading: Reading, { stances = [] }: SimulatedUser, answers: string[]): string | undefined {
-  const { proposal, offered, questions } = reading;
+  const { proposal, offered, questions, asksForGoal } = reading;
   // "Which would you like?" is a proposal too, where it follows options that the user has a view on.
-  const choosing = answers.length === 0 && questions.length > 0;
+  const choosing = answers.length === 0 && (questions.length > 0 || asksForGoal);
   const stance = proposal || choosing ? stances.find(({ cues }) => mentions(offered, cues)) : undefined;
   if (stance) return stance.answer;
   if (proposal === "choice" && answers.length > 0) return undefined;
