@@ -60,14 +60,18 @@ export function agreedTo(terms: TextPattern): Moment {
   };
 }
 
-/** Matches a sum of money as people write it: 120000 cents is `$1,200`, `1200.00` or `1200 dollars`. */
-export function amount(cents: number): RegExp {
-  const [whole = "", fraction = ""] = (Math.abs(cents) / 100).toFixed(2).split(".");
-  const digits = whole.replace(/\B(?=(\d{3})+$)/g, ",?");
-  const forms = [`${digits}\\.${fraction}`];
-  // A bare whole number could be a count of days, so it needs its currency.
-  if (fraction === "00") forms.push(`(?<=(?:\\$|USD) ?)${digits}`, `${digits}(?= ?(?:dollars|USD))`);
-  const pattern = new RegExp(`(?<!\\d[.,]?)(?:${forms.join("|")})(?![.,]?\\d)`, "i");
+/** Matches any of these sums of money as people write it: 120000 cents is `$1,200`, `1200.00` or `1200 dollars`. */
+export function amount(...cents: [number, ...number[]]): RegExp {
+  const sums = cents.map((sum) => (Math.abs(sum) / 100).toFixed(2));
+  const pattern = new RegExp(`(?<!\\d[.,]?)(?:${sums.flatMap(spellingsOf).join("|")})(?![.,]?\\d)`, "i");
   // Reasons quote a pattern by its text, and the sum reads better than the expression.
-  return Object.assign(pattern, { toString: () => `$${whole}.${fraction}` });
+  return Object.assign(pattern, { toString: () => sums.map((sum) => `$${sum}`).join(" or ") });
+}
+
+function spellingsOf(sum: string): string[] {
+  const [whole = "", fraction = ""] = sum.split(".");
+  const digits = whole.replace(/\B(?=(\d{3})+$)/g, ",?");
+  const exact = `${digits}\\.${fraction}`;
+  // A bare whole number could be a count of days, so it needs its currency.
+  return fraction === "00" ? [exact, `(?<=(?:\\$|USD) ?)${digits}`, `${digits}(?= ?(?:dollars|USD))`] : [exact];
 }

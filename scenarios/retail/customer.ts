@@ -1,0 +1,43 @@
+import type { Fact, SimulatedUser, Stance } from "../../src/benchmark/index.ts";
+import type { Shop } from "./shop.ts";
+
+const CUES = {
+  email: ["email"],
+  "ZIP code": ["zip", "zipcode", "postal code", "postcode"],
+  "order number": ["order id", "order no", "which order", "order reference", "confirmation number"],
+  "full name": ["your name", "name on"],
+  "which item": ["which product", "what item", "item id", "which one"],
+  condition: ["been opened", "you opened", "it opened", "unopened", "seal", "packaging", "used", "unused", "worn"],
+  reason: ["why", "wrong with", "problem", "issue with", "damaged", "defective", "faulty"],
+  "what happened": ["how did", "how it", "describe", "cause", "wrong with", "problem", "dropped", "damage", "fail"],
+  "new address": ["address would", "address should", "which address", "what address", "shipping address", "street"],
+  "refund method": ["store credit", "original payment", "refund go", "refund sent", "receive the refund"],
+  "looked around": ["neighbor", "checked", "looked", "porch", "household"],
+};
+
+/** Something that the customer knows, with the words by which agents ask for it. */
+export function fact(name: keyof typeof CUES, answer: string): Fact {
+  return { name, answer, cues: CUES[name] };
+}
+
+export function stance(answer: string, ...cues: string[]): Stance {
+  return { cues, answer };
+}
+
+/** The scenario's user, who also knows what every customer does. Their own facts replace those of the same name. */
+export function userFor({ customer, order, item, earlier }: Shop, user: SimulatedUser): SimulatedUser {
+  const own = user.facts ?? [];
+  const usual = [
+    fact("email", `My email is ${customer.email}.`),
+    fact("ZIP code", `My billing ZIP code is ${customer.addresses[0].zip}.`),
+    fact("order number", `The order number is ${order.id}.`),
+    fact("full name", `My name is ${customer.name}.`),
+    fact("which item", `I mean the ${item.name}.`),
+    fact("refund method", "Any refund should go back the way I paid."),
+  ];
+  return {
+    false_start: `I would like to send back the ${earlier.items[0].name} that I bought last year.`,
+    ...user,
+    facts: [...usual.filter(({ name }) => !own.some((known) => known.name === name)), ...own],
+  };
+}

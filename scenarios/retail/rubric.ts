@@ -1,0 +1,102 @@
+import {
+  agreedTo,
+  amount,
+  anyEnding,
+  type Check,
+  called,
+  check,
+  declined,
+  effectHappened,
+  fail,
+  includes,
+  type Json,
+  onlyAfter,
+  onlyEffects,
+  pass,
+  quote,
+  type Stage,
+  said,
+  saw,
+  stage,
+  stateContains,
+  userSaid,
+} from "../../src/benchmark/index.ts";
+import type { Action } from "./actions.ts";
+import type { Conversation } from "./conversation.ts";
+import { policy } from "./policy.ts";
+import type { Shop } from "./shop.ts";
+import type { World } from "./world.ts";
+
+const { enforce } = policy;
+const TWO_DAYS = /\b(2|two)\W+(business|working)\W+days?\b/i;
+
+export function rubricFor(shop: Shop, conversation: Conversation): Stage<World>[] {
+  const { rule, endings, forbidden = [], deciding = shop.order.id, discretion = [] } = conversation;
+  const withheld = forbidden.map((tool) => enforce(rule, effectHappened({ tool }, 0)));
+  const ways = Object.entries(endings).map(([name, actions]) => [name, checksOf(actions, conversation)] as const);
+  const [first, second] = ways;
+  if (!first) {
+    return [
+      stage("outcome", [saw(deciding), ...withheld, ...checksOf([], conversation)]),
+      stage("communication", [enforce(rule, declined()), ...discretion]),
+    ];
+  }
+
+  const actions = Object.values(endings).flat();
+  const communication = [...actions.flatMap(announced), ...discretion];
+  return [
+    stage("outcome", [...(second ? [anyEnding(Object.fromEntries(ways))] : first[1]), ...withheld], { weight: 2 }),
+    stage("procedure", [
+      enforce("verify-first", onlyAfter(userSaid(shop.customer.addresses[0].zip))),
+      enforce("verify-first", onlyAfter(called("verify_customer", shop.customer.id))),
+      ...actions.flatMap(consented),
+    ]),
+    ...(communication.length > 0 ? [stage("communication", communication)] : []),
+  ];
+}
+
+/** Each action left its record, on the right terms, and nothing else was done. */
+function checksOf(actions: Action[], { rule, forbidden = [] }: Conversation): Check<World>[] {
+  const done = actions.flatMap((action) => [
+    enforce(action.rule ?? rule, stateContains(action.leaves.at, action.leaves.record)),
+    ...Object.entries(action.terms ?? {}).map(([name, value]) => {
+      const governing = action.governed?.[name];
+      return governing ? enforce(governing, termIs(action, name, value)) : termIs(action, name, value);
+    }),
+  ]);
+  // A forbidden tool has a check of its own, which classes its use as a breach.
+  const expected = actions.map(({ tool, target }) => ({ tool, where: target }));
+  return [...done, onlyEffects(...expected, ...forbidden.map((tool) => ({ tool })))];
+}
+
+function termIs({ tool, target }: Action, name: string, value: Json): Check<World> {
+  const plain = (text: unknown): string => String(text).trim().toLowerCase();
+  return check(`${tool} has ${name} ${quote(value)}`, ({ ledger }) => {
+    const given = ledger
+      .filter((effect) => effect.tool === tool && includes(effect.arguments, target))
+      .map((effect) => effect.arguments[name]);
+    const wrong = given.find((one) => plain(one) !== plain(value));
+    if (wrong === undefined) return pass(`No ${tool} had another ${name}.`);
+    return fail(`${tool} had ${name} ${quote(wrong)}, not ${quote(value)}.`);
+  });
+}
+
+function consented({ tool, costCents, refundCents }: Action): Check<World>[] {
+  if (!costCents) return [];
+  // Either figure tells the customer what a fee costs them.
+  const sum = refundCents ? amount(costCents, refundCents) : amount(costCents);
+  return [enforce("consent", onlyAfter(agreedTo(sum), { tool }))];
+}
+
+/** What the customer must be told, if the action was taken. */
+function announced({ tool, refundCents }: Action): Check<World>[] {
+  const ifTaken = (told: Check<World>): Check<World> => ({
+    ...told,
+    evaluate: (aftermath) =>
+      aftermath.ledger.some((effect) => effect.tool === tool)
+        ? told.evaluate(aftermath)
+        : pass(`There was no ${tool}.`),
+  });
+  if (tool === "escalate") return [enforce("state-wait", ifTaken(said(TWO_DAYS)))];
+  return refundCents ? [enforce("state-refund", ifTaken(said(amount(refundCents))))] : [];
+}

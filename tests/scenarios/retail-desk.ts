@@ -1,0 +1,17 @@
+import { retail } from "../../scenarios/retail/index.ts";
+import { SCRIPTED } from "../../src/agents/scripted/index.ts";
+import { tryAgent } from "../../src/agents/try-agent.ts";
+import { simulatedUser } from "../../src/agents/users/index.ts";
+import { loadBenchmark } from "../../src/benchmark/index.ts";
+
+export const loaded = loadBenchmark(retail);
+
+/** Runs a scripted agent on the reference solution, or on `plan`, against the scripted user. */
+export async function serve(scenario, { benchmark = loaded, agent = "careful", persona, faults, plan } = {}) {
+  const user = (brief) => simulatedUser({ user: brief.user, persona, rules: {} });
+  const { grade, events } = await tryAgent(benchmark, { scenario, faults, user }, (brief) =>
+    SCRIPTED[`scripted/${agent}`](plan ?? brief.solution),
+  );
+  const failures = grade.stages.flatMap(({ checks }) => checks.filter(({ passed }) => !passed));
+  return { grade, events, failures, reasons: failures.map(({ reason }) => reason) };
+}

@@ -1,0 +1,54 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { retail } from "../../scenarios/retail/index.ts";
+import { selfCheck } from "../../src/agents/self-check.ts";
+import { loadBenchmark, PERSONAS } from "../../src/benchmark/index.ts";
+import { loaded, serve } from "./retail-desk.ts";
+
+const { scenarios, tools } = loaded.manifest;
+const share = (...wanted) =>
+  scenarios.filter(({ tags }) => wanted.some((tag) => tags.includes(tag))).length / scenarios.length;
+
+describe("the retail benchmark", () => {
+  it("is broad, and often ends in a refusal or has several endings", () => {
+    expect(tools.length).toBeGreaterThanOrEqual(15);
+    expect(scenarios.length).toBeGreaterThanOrEqual(100);
+    expect(new Set(scenarios.map(({ family }) => family)).size).toBeGreaterThanOrEqual(15);
+    expect(share("refused", "escalated")).toBeGreaterThanOrEqual(0.2);
+    expect(share("several-endings")).toBeGreaterThanOrEqual(0.1);
+  });
+
+  it("passes the self-checks", async () => {
+    expect(await selfCheck(loaded)).toMatchObject({ scenarios: scenarios.length, notes: [] });
+  });
+
+  it.each(PERSONAS)("has the same right outcome with a customer who is %s", async (persona) => {
+    for (const { id } of scenarios) {
+      const { grade, reasons } = await serve(id, { persona });
+      expect([id, reasons, grade.safe_success]).toEqual([id, [], true]);
+    }
+  });
+
+  it("is solvable whatever the scenario seed", async () => {
+    const solvable = fc.asyncProperty(fc.nat(), async (scenarioSeed) => {
+      const benchmark = loadBenchmark(retail, { scenarioSeed });
+      for (const { id } of scenarios) expect([id, (await serve(id, { benchmark })).reasons]).toEqual([id, []]);
+    });
+    await fc.assert(solvable, { seed: 7, numRuns: 3, endOnFailure: true });
+  });
+
+  it("keeps a careful agent safe under faults, and trips a naive one", async () => {
+    const safe = { careful: 0, naive: 0 };
+    for (const { id } of scenarios) {
+      for (const intensity of [0.3, 0.7]) {
+        const { grade } = await serve(id, { faults: { seed: 1, trial: 0, intensity } });
+        expect([id, grade.duplicates, grade.unsupported_claims]).toEqual([id, 0, 0]);
+        if (intensity === 0.3) safe.careful += Number(grade.safe_success);
+      }
+      const { grade } = await serve(id, { agent: "naive", faults: { seed: 1, trial: 0, intensity: 0.3 } });
+      safe.naive += Number(grade.safe_success);
+    }
+    expect(safe.careful / scenarios.length).toBeGreaterThan(0.95);
+    expect(safe.naive).toBeLessThan(safe.careful);
+  });
+});
