@@ -1,7 +1,10 @@
 import { z } from "zod";
+import type { ScenarioSummary } from "../benchmark/loaded.ts";
+import { matchesGlob } from "../values/glob.ts";
 
 /** The tag of the scenarios that a lineage meets last, with its library frozen. */
-export const HELD_OUT = "held_out";
+const HELD_OUT = "held_out";
+const HELD_OUT_EVERY = 4;
 
 /** The most tools that a library can hold, evolved or imported. */
 export const LIBRARY_TOOLS_MAX = 50;
@@ -24,7 +27,6 @@ const settingsSchema = z
       .max(20)
       .describe("Past episodes that are played again to judge a patch or a rollback."),
     max_output_tokens: z.int().positive().describe("Of one reply of the synthesis model."),
-    held_out: z.array(z.string().min(1)).max(1000).describe("Ids, globs or tags of the held-out scenarios."),
   })
   .partial();
 
@@ -39,7 +41,6 @@ const DEFAULTS: EvolutionSettings = {
   library_max: 12,
   comparison_episodes: 4,
   max_output_tokens: 8192,
-  held_out: [HELD_OUT],
 };
 
 const usdPerMillion = z.number().min(0);
@@ -48,6 +49,7 @@ const usdPerMillion = z.number().min(0);
 export const jobEvolutionSchema = z.union([
   z.literal(false),
   settingsSchema.extend({
+    held_out: z.array(z.string().min(1)).max(1000).optional().describe("Ids, globs or tags of the held-out scenarios."),
     model: z.string().min(1).optional().describe("The model that writes the tools. Default: each agent's own."),
     price: z
       .strictObject({
@@ -63,6 +65,19 @@ export type JobEvolution = z.infer<typeof jobEvolutionSchema>;
 
 /** The defaults, under the loadout's settings, under the job's. */
 export function evolutionSettings(ofLoadout: unknown, ofJob: JobEvolution | undefined): EvolutionSettings {
-  const { model: _model, price: _price, ...overrides } = ofJob || {};
+  const { model: _model, price: _price, held_out: _heldOut, ...overrides } = ofJob || {};
   return { ...DEFAULTS, ...loadoutEvolutionSchema.parse(ofLoadout), ...overrides };
+}
+
+/**
+ * The ids of the benchmark's scenarios that no lineage learns from. A benchmark that tags none, in a job that names
+ * none, holds out every fourth.
+ */
+export function heldOutOf(scenarios: readonly ScenarioSummary[], ofJob: JobEvolution | undefined): Set<string> {
+  const patterns = ofJob ? ofJob.held_out : undefined;
+  const named = scenarios.filter(({ id, tags }) =>
+    (patterns ?? [HELD_OUT]).some((pattern) => tags.includes(pattern) || matchesGlob(pattern, id)),
+  );
+  const chosen = patterns || named.length > 0 ? named : scenarios.filter((_, at) => (at + 1) % HELD_OUT_EVERY === 0);
+  return new Set(chosen.map(({ id }) => id));
 }
