@@ -1,0 +1,94 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
+import { LIMITS } from "../../limits.ts";
+import { InvalidInput, messageOf } from "../../values/invalid.ts";
+import { type Json, nestsDeeperThan, parseJson } from "../../values/json.ts";
+import { nameOf, readText } from "./text.ts";
+
+/** Longer JSON is data that a program wrote, and goes to the fast parser, which knows no lines. */
+const HAND_WRITTEN_CHARS_MAX = 256 * 1024;
+const ALIASES_MAX = 10_000;
+const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
+
+export interface ParsedDocument {
+  value: Json;
+  /** The line of the part at these keys or, if there is none, of the nearest part around it. */
+  lineOf(keys: readonly (string | number)[]): number;
+}
+
+/** A YAML or JSON file as people save them. JSON may have comments and trailing commas. `-` is standard input. */
+export function readDocument(path: string): ParsedDocument {
+  const name = nameOf(path);
+  const text = readText(path);
+  const data = text.length > HAND_WRITTEN_CHARS_MAX ? parseJson(text) : undefined;
+  const parsed = data === undefined ? parseWithLines(text, name) : { value: data, lineOf: () => 1 };
+  if (nestsDeeperThan(parsed.value, LIMITS.jsonDepth)) {
+    throw new InvalidInput(`${name} nests more than ${LIMITS.jsonDepth} levels deep, or an alias holds itself.`);
+  }
+  return parsed;
+}
+
+function parseWithLines(text: string, name: string): ParsedDocument {
+  if (text.length > LIMITS.bundleChars) {
+    throw new InvalidInput(`${name} has more than ${LIMITS.bundleChars} characters, so it must be plain, valid JSON.`);
+  }
+  const isJson = /\.json[c5]?$/i.test(name);
+  // Text copied from a web page is indented with no-break spaces, which YAML would take as part of the key.
+  const spaced = text.replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length));
+  const source = isJson ? spaced.replace(STRING_OR_COMMENT, blankIfComment) : spaced;
+  const lines = new LineCounter();
+  const refuse = (offset: number, detail: string): never => {
+    throw new InvalidInput(`${name}:${lines.linePos(offset).line}: ${detail}`);
+  };
+
+  const documents = parseAllDocuments(source, {
+    schema: isJson ? "json" : "core",
+    merge: true,
+    resolveKnownTags: false,
+    stringKeys: true,
+    prettyErrors: false,
+    lineCounter: lines,
+  });
+  const [problem] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
+  if (problem) refuse(problem.pos[0], `${problem.message.slice(0, 200)}.`);
+  const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
+  if (!document?.contents) throw new InvalidInput(`${name} is empty.`);
+  if (second) refuse(second.range[0], "A second document starts here. Keep one to a file.");
+
+  try {
+    visit(document, {
+      Scalar(_key, { value, source: written = "", range }) {
+        const doubt = typeof value === "number" && doubtAbout(value, written);
+        if (doubt) refuse(range?.[0] ?? 0, `${written} ${doubt}. If it is text, put it in quotes.`);
+      },
+    });
+    const value = document.toJS({ maxAliasCount: ALIASES_MAX });
+    return { value, lineOf: (keys) => lines.linePos(offsetOf(document, keys)).line };
+  } catch (error) {
+    throw error instanceof InvalidInput ? error : new InvalidInput(`${name}: ${messageOf(error)}.`);
+  }
+}
+
+function blankIfComment(match: string): string {
+  return match.startsWith('"') ? match : match.replace(/[^\n]/g, " ");
+}
+
+/** Why a number may not be what its writer meant. */
+function doubtAbout(value: number, written: string): string | undefined {
+  if (!Number.isFinite(value)) return "is not a number that JSON can hold";
+  if (/^0\d+$/.test(written)) return "would lose its leading zero";
+  return /^-?\d+$/.test(written) && !Number.isSafeInteger(value) ? "has too many digits for a number" : undefined;
+}
+
+function offsetOf(document: Document, keys: readonly (string | number)[]): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const key of keys) {
+    if (isAlias(node)) node = node.resolve(document);
+    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === `${key}`) : undefined;
+    const start = pair?.key ?? (isSeq(node) ? node.items[Number(key)] : undefined);
+    if (!isNode(start)) break;
+    offset = start.range?.[0] ?? offset;
+    node = pair ? pair.value : start;
+  }
+  return offset;
+}
