@@ -97,7 +97,9 @@ async function persist(call: Call, endpoint: Endpoint): Promise<Answer> {
     if (result.kind === "rejected") throw new Unscorable(`${model} rejected the request: ${said}`);
     if (result.kind === "stalled") stalls++;
     if (attempts >= patience.attempts || stalls >= STALLS_MAX) {
-      throw new Unscorable(`${model} gave no answer in ${attempts} attempts. The last ended with ${said}`);
+      const address = variableOf(endpoint.provider, "BASE_URL");
+      const hint = result.detail.disconnected ? `. Check that the server is up, and that ${address} is right.` : "";
+      throw new Unscorable(`${model} gave no answer, and attempt ${attempts} was the last: ${said}${hint}`);
     }
     await sleep(waitAfter(result, attempts, patience, Math.random()), host.stopping);
   }

@@ -76,9 +76,8 @@ function broken(error: unknown): Failure {
   if (error instanceof SyntaxError) return new Failure("transient", "a stream that is not JSON");
   let cause = error;
   while (cause instanceof Error && cause.cause) cause = cause.cause;
-  const said = messageOf(cause);
-  const neverSent = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|connection refused|DNS lookup failed/i.test(said);
-  return new Failure("transient", `a failed connection (${said})`, { billable: !neverSent });
+  // workerd reports a refused connection and a cut one alike, so either may have been charged.
+  return new Failure("transient", `a failed connection (${messageOf(cause)})`, { billable: true, disconnected: true });
 }
 
 /** Aborts an attempt that takes too long, falls silent or grows too large. */

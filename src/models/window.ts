@@ -20,8 +20,11 @@ export interface Grant {
   growth: number;
 }
 
-/** Six answers win back the place that one 429 costs, so 429s that have nothing to do with load do not close it. */
+/** Near a known limit, it takes six answers to win back the place that one 429 costs. */
 export const GROWTH_MIN = 1 / 6;
+/** 429s count as a limit once they outweigh the answers by this much. Stray ones, unrelated to load, never do. */
+const PRESSURE_MAX = 8;
+const RELIEF_PER_ANSWER = 0.5;
 const CALM_ANSWERS_MIN = 24;
 const SILENT_HOST_MS = 5_000;
 const LIMIT_MAX = 1_000_000;
@@ -36,10 +39,14 @@ interface Member {
 
 /**
  * How many calls one provider key may have in flight, and whose they are. Each 429 takes a place away, so one burst
- * leaves just the places that the provider served. Answers add places slowly, and after a calm spell double them.
+ * leaves just the places that the provider served. Each answer adds a place until a limit shows itself, then a
+ * fraction of one until a calm spell suggests that the limit has lifted.
  */
 export class Window {
   #limit = 0;
+  #pressure = 0;
+  #limited = false;
+  /** Answers since the last 429. */
   #calm = 0;
   /** In the order in which they joined. */
   readonly #members = new Map<string, Member>();
@@ -56,10 +63,9 @@ export class Window {
     if (throttled > 0) {
       // Places that nobody was using say nothing of what the provider takes.
       this.#limit = Math.min(this.#limit, sum(members.map((other) => Math.max(other.peak, other.held))));
-      this.#calm = 0;
     }
+    this.#weigh(answered, throttled);
     this.#limit = Math.min(LIMIT_MAX, Math.max(1, this.#limit + answered * this.#growth() - throttled));
-    if (throttled === 0) this.#calm += answered;
 
     const places = Math.floor(this.#limit);
     const free = places - sum(members.map(({ held }) => held));
@@ -69,9 +75,15 @@ export class Window {
     return { share: granted, growth: this.#growth() };
   }
 
+  #weigh(answered: number, throttled: number): void {
+    this.#calm = throttled > 0 ? 0 : this.#calm + answered;
+    this.#pressure = Math.min(PRESSURE_MAX, Math.max(0, this.#pressure + throttled - answered * RELIEF_PER_ANSWER));
+    if (this.#pressure === PRESSURE_MAX) this.#limited = true;
+    else if (this.#calm >= Math.max(CALM_ANSWERS_MIN, this.#limit)) this.#limited = false;
+  }
+
   #growth(): number {
-    if (this.#calm >= Math.max(CALM_ANSWERS_MIN, this.#limit)) return 1;
-    return Math.min(1 / 2, Math.max(GROWTH_MIN, 2 / this.#limit));
+    return this.#limited ? Math.min(1 / 2, Math.max(GROWTH_MIN, 2 / this.#limit)) : 1;
   }
 }
 

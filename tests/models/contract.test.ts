@@ -167,7 +167,7 @@ describe.each(CASES)("$prefix, $how", ({ prefix, how, settings }) => {
     expect(await ask()).toMatchObject({ text: "Hi.", cost_usd: USUAL_USD });
     expect(settled).toEqual([charged, USUAL_USD]);
     expect(outcomes).toEqual([fail === "rate_limit" ? "throttled" : "failed", "answered"]);
-    await expect(ask()).rejects.toMatchObject({ name: "Unscorable", message: expect.stringContaining("4 attempts") });
+    await expect(ask()).rejects.toMatchObject({ name: "Unscorable", message: expect.stringContaining("attempt 4") });
     expect(provider.requests).toHaveLength(6);
   });
 
