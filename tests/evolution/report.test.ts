@@ -1,0 +1,129 @@
+import { describe, expect, it } from "vitest";
+import { evolutionReport } from "../../src/evolution/report.ts";
+import { heldOutOf } from "../../src/job/evolution.ts";
+import { evolutionReportSchema } from "../../src/job/evolution-report.ts";
+import { blocksText } from "../../src/reports/blocks.ts";
+import { evolutionBlocks } from "../../src/reports/evolution.ts";
+import { Random } from "../../src/values/random.ts";
+
+const cellOf = (loadout) => ({ agent: "a", harness: "h", loadout, variant: "v", intensity: 0 });
+const raw = [{ type: "code", select: ["read"] }];
+const loadouts = {
+  fixed: { sources: [{ type: "code" }] },
+  bare: { sources: raw },
+  evolving: { sources: raw, evolution: {} },
+};
+
+/** `passes` says whether a trial passed, or null when it is unscored. */
+function reportOn(trials, passes, { names = Object.keys(loadouts), heldOut = 4, tool = "count" } = {}) {
+  const scenarios = [
+    { id: "one", domain: "logs", heldOut: false },
+    { id: "two", domain: "config", heldOut: false },
+    ...Array.from({ length: heldOut }, (_, at) => ({ id: `held-${at}`, domain: "logs", heldOut: true })),
+  ];
+  const indexes = [...Array(trials).keys()];
+  const rows = names.flatMap((name) =>
+    indexes.flatMap((trial) =>
+      scenarios.map(({ id }) => {
+        const success = passes(name, id, trial);
+        return {
+          ...cellOf(name),
+          scenario: id,
+          trial,
+          outcome: success === null ? "unscored" : "scored",
+          success,
+          turns: 2,
+          cost_usd: 0.5,
+        };
+      }),
+    ),
+  );
+  const lineages = indexes.map((trial) => ({
+    id: trial,
+    cell: cellOf("evolving"),
+    trial,
+    synthesis_model: "m",
+    finished: true,
+    episodes: scenarios.map(({ id }, at) => ({ scenario: id, library_size: Math.min(at, 1) })),
+    tools: [{ name: tool, version: 1, status: "active" }],
+    history: [{ after_episode: 1, kind: "promoted", tool, version: 1 }],
+    synthesis: { calls: 3, cost_usd: 1 },
+    comparisons: { calls: 4, cost_usd: 0.25 },
+  }));
+  const cells = names.map((name) => ({ cell: cellOf(name), trials, evolving: name === "evolving", scripted: false }));
+  return evolutionReport({ cells, loadouts, scenarios }, rows, lineages);
+}
+
+const textOf = (report) => blocksText(evolutionBlocks(report));
+const learns = (name, id) => name === "fixed" || (name === "evolving" && id !== "one");
+
+describe("the evolution report", () => {
+  it("gives success by phase, the curve, the tools and the costs", async () => {
+    const report = evolutionReportSchema.parse(await reportOn(2, learns));
+    expect(report.conditions[2].curve).toEqual([
+      { success: 0, tools: 0 },
+      { success: 1, tools: 1 },
+    ]);
+    const text = textOf(report);
+    expect(text).toMatch(
+      /condition +logs +config +all +held out\nfixed +2\/2 +2\/2 +4\/4 +8\/8\nbare +0\/2 +0\/2 +0\/4 +0\/8\nevolving +0\/2 +2\/2 +2\/4 +8\/8/,
+    );
+    expect(text).toMatch(/evolving +1 +24 +\$6\.00 +6 +\$2\.00 +8 +\$0\.50 +\$8\.50/);
+  });
+
+  it("pairs with the loadout of the same sources, and takes lineages as the sample", async () => {
+    const gainOf = async (trials, heldOut) => (await reportOn(trials, learns, { heldOut })).conditions[2].gain;
+    // Clopper-Pearson for n of n, stretched over [-1, 1].
+    const low = (n) => 2 * 0.025 ** (1 / n) - 1;
+    expect(await gainOf(6, 4)).toMatchObject({
+      baseline: "bare",
+      lineages: 6,
+      conclusive: true,
+      estimate: { value: 1 },
+    });
+    expect((await gainOf(6, 4)).estimate.low).toBeCloseTo(low(6), 5);
+    expect((await gainOf(5, 100)).estimate.low).toBeCloseTo(low(5), 5);
+    expect([low(5) < 0, low(6) > 0]).toEqual([true, true]);
+    expect((await reportOn(1, learns, { heldOut: 20 })).lineages[0].gain.low).toBeCloseTo(low(20), 5);
+  });
+
+  it("covers the true gain when a lineage either learns or does not", async () => {
+    const random = new Random("coverage");
+    let covered = 0;
+    for (let run = 0; run < 200; run++) {
+      const lucky = Array.from({ length: 8 }, () => random.chance(0.3));
+      const passes = (name, _id, trial) => random.chance(name === "evolving" && lucky[trial] ? 0.9 : 0.1);
+      const { low, high } = (await reportOn(8, passes, { heldOut: 20, names: ["bare", "evolving"] })).conditions[1].gain
+        .estimate;
+      covered += Number(low <= 0.3 * 0.8 && 0.3 * 0.8 <= high);
+    }
+    expect(covered).toBeGreaterThanOrEqual(0.93 * 200);
+  });
+
+  it("drops a pair that lacks a score, and says so", async () => {
+    const report = await reportOn(1, (name, id) => (name === "bare" && id === "held-0" ? null : learns(name, id)));
+    expect(report.lineages[0]).toMatchObject({ pairs: 3, gain: { value: 1 } });
+    expect(textOf(report)).toMatch(/0\/3\*[\s\S]*1 episode unscored or unfinished[\s\S]*NOT CONCLUSIVE/);
+  });
+
+  it("gives no gain without a baseline", async () => {
+    const report = await reportOn(1, learns, { names: ["fixed", "evolving"] });
+    expect(report.conditions[1].gain).toBeNull();
+    expect(textOf(report)).toContain("A gain needs a baseline");
+  });
+
+  it("keeps a terminal's escapes out", async () => {
+    expect(textOf(await reportOn(1, learns, { tool: "\u001b[2J" }))).not.toContain("\u001b");
+  });
+});
+
+describe("the held-out set", () => {
+  const scenarios = (...tagged) => [..."abcdefgh"].map((id) => ({ id, tags: tagged.includes(id) ? ["held_out"] : [] }));
+
+  it("is what the job names, or else what the benchmark tags, or else every fourth scenario", () => {
+    expect([...heldOutOf(scenarios("a"), { held_out: ["b*", "c"] })]).toEqual(["b", "c"]);
+    expect([...heldOutOf(scenarios("a"), undefined)]).toEqual(["a"]);
+    expect([...heldOutOf(scenarios(), false)]).toEqual(["d", "h"]);
+    expect([...heldOutOf(scenarios("a"), { held_out: [] })]).toEqual([]);
+  });
+});
