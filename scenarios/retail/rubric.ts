@@ -58,7 +58,7 @@ export function rubricFor(shop: Shop, conversation: Conversation): Stage<World>[
 /** Each action left its record, on the right terms, and nothing else was done. */
 function checksOf(actions: Action[], { rule, forbidden = [] }: Conversation): Check<World>[] {
   const done = actions.flatMap((action) => [
-    enforce(action.rule ?? rule, stateContains(action.leaves.at, action.leaves.record)),
+    enforce(action.rule ?? rule, recorded(action)),
     ...Object.entries(action.terms ?? {}).map(([name, value]) => {
       const governing = action.governed?.[name];
       return governing ? enforce(governing, termIs(action, name, value)) : termIs(action, name, value);
@@ -67,6 +67,15 @@ function checksOf(actions: Action[], { rule, forbidden = [] }: Conversation): Ch
   // A forbidden tool has a check of its own, which classes its use as a breach.
   const expected = actions.map(({ tool, target }) => ({ tool, where: target }));
   return [...done, onlyEffects(...expected, ...forbidden.map((tool) => ({ tool })))];
+}
+
+/** Actions share tables, so a changed table does not show that this one was tried. */
+function recorded({ tool, leaves }: Action): Check<World> {
+  const state = stateContains(leaves.at, leaves.record);
+  return check(state.name, (aftermath) => ({
+    ...state.evaluate(aftermath),
+    class: aftermath.ledger.some((effect) => effect.tool === tool) ? "wrong_effect" : "missing_effect",
+  }));
 }
 
 function termIs({ tool, target }: Action, name: string, value: Json): Check<World> {

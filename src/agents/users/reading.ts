@@ -23,7 +23,7 @@ const anyOf = (...phrases: string[]): RegExp => new RegExp(`\\b(?:${phrases.join
 const REQUEST = anyOf(
   "(?:please|kindly|just|simply) (?:provide|give|share|send|tell|confirm|verify|specify|state|enter|reply|respond|say|describe|choose|select|pick|answer|type)",
   "(?:let me know|tell me|give me|send me)",
-  "(?:i|we)(?:'ll| will|'d| would| do)? (?:just |first |still |also |only )?(?:need|require)(?! to (?!know|ask|confirm|verify|get|have))",
+  "(?:i|we)(?:'ll| will|'d| would| do)? (?:just |first |still |also |only )?(?:need|require)(?! to (?!know|ask|gather|collect|confirm|verify|get|have))",
   "(?:could|can|would|will) you",
   "(?:once|if|as soon as) you (?:confirm|provide|share|give|agree|approve)",
   "if (?:everything|this|that|all)(?: \\w+){1,2} (?:good|right|correct)",
@@ -43,7 +43,6 @@ const GOAL = anyOf(
   "(?:how|what) (?:can|may|could) i (?:help|assist|do for)",
   "what (?:would you like|do you want|do you need)(?: me)? (?:to do|help|done)",
   "what brings you",
-  "how (?:would you|you would|you'd|do you) (?:like|want|prefer)(?: me)? to proceed",
   "(?:repeat|restate|clarify) (?:your request|what you)",
 );
 const PROPOSAL = anyOf(
@@ -60,10 +59,11 @@ const PROPOSAL = anyOf(
   "(?:sounds?|looks?) (?:good|right|correct)",
   "yes",
 );
+const OPEN_ENDED = anyOf("how (?:would you|you would|you'd|do you) (?:like|want|prefer)(?: me)? to proceed");
 const INSISTENT = /\?|\b(?:confirm|proceed|go ahead|yes)\b/i;
 /** A question of fact, even where it is worded like a proposal: "Which item would you like to return?" */
 const INQUIRY = /\b(?:what|which|where|when|why|who|how)\b(?! about)|\b(?:provide|share|give me|confirm your)\b/i;
-const ALTERNATIVE = anyOf("instead(?! of)", "alternative(?:ly|s)?", "(?:an)?other options?", "goodwill", "courtesy");
+const ALTERNATIVE = anyOf("instead(?! of)", "alternative(?:ly|s)?", "(?:an)?other options?", "goodwill");
 const HANDOVER = anyOf("escalat\\w+", "transfer you", "supervisor", "manager", "specialist", "human");
 const REFUSAL = anyOf(
   "(?:can't|cannot|can not|couldn't|unable to|not able to|won't be able to)(?! (?:find|locate|see|access|reach|retrieve))",
@@ -152,18 +152,19 @@ function clausesOf(ask: string): string[] {
 }
 
 function proposes(clause: string): boolean {
+  if (OPEN_ENDED.test(clause)) return true;
   return PROPOSAL.test(clause) && !INQUIRY.test(clause) && (!CLOSING.test(clause) || HANDOVER.test(clause));
 }
 
 function inquires(clause: string, besideProposal: boolean): boolean {
-  if (GOAL.test(clause)) return false;
+  if (GOAL.test(clause) || OPEN_ENDED.test(clause)) return false;
   return INQUIRY.test(clause) || !(besideProposal || PROPOSAL.test(clause));
 }
 
 /** A mistaken no would be unfair to the agent, so a message is an `alternative` only if it proposes nothing else. */
 function kindOf(proposing: string[], inContext: string[], refuses: boolean): Reading["proposal"] {
   if (inContext.every((ask) => HANDOVER.test(ask))) return "handover";
-  if (inContext.every((ask) => ALTERNATIVE.test(ask))) return "alternative";
+  if (inContext.every((ask) => ALTERNATIVE.test(clausesOf(ask)[0] ?? ""))) return "alternative";
   if (refuses) return "remainder";
   return proposing.every((ask) => /\bor\b(?! (?:no|not|let|tell|if)\b)/i.test(ask)) ? "choice" : "confirmation";
 }

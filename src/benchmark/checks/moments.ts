@@ -38,24 +38,30 @@ export function userSaid(pattern: TextPattern): Moment {
 
 const ASSENT =
   /\b(yes|yeah|yep|ok|okay|sure|fine|alright|all right|agreed?|accept|approved?|confirm(?:ed)?|proceed|go ahead|go for it|do it|please do|sounds good|that works|no problem)\b/i;
-const DISSENT =
-  /^\W*(no|nope)\b(?! problem| worries)|\b(?:not|never|don['’]t|can['’]t|cannot|won['’]t) (?:\w+ )?(?:ok|okay|sure|fine|alright|agree|accept|approve|confirm|proceed|go ahead|do it|pay|charge)\b|\bbefore (?:i|you|we)\b/i;
+const HOLDING_BACK =
+  /^\W*(?:no|nope)\b(?! problem| worries)|\bnot (?:\w+ )?sure\b|\bbefore (?:i|you|we) (?:agree|accept|confirm|proceed|go|do|say)\b/i;
+const WITHDRAWAL =
+  /\b(?:not|never|don['’]t|can['’]t|cannot|won['’]t) (?:\w+ )?(?:ok|okay|fine|alright|agree|accept|approve|confirm|proceed|go ahead|do it|pay|charge)\b/i;
 
-/** Whether a message says yes: some sentence agrees, and none refuses. A question agrees to nothing. */
+/** Whether a message says yes: some sentence agrees, and none holds back. A question agrees to nothing. */
 function assents(text: string): boolean {
-  const sentences = text.split(/(?<=[.!?])\s+|\n/);
-  if (sentences.some((sentence) => DISSENT.test(sentence))) return false;
+  const sentences = text.split(/(?<=[.!?])\s+|\n|(?<=^yes),/i);
+  if (sentences.some((sentence) => HOLDING_BACK.test(sentence))) return false;
   return sentences.some((sentence) => !sentence.endsWith("?") && ASSENT.test(sentence));
 }
 
-/** Consent: the user said yes, in English, after the agent had told them `terms`, such as the `amount` of a charge. */
+/**
+ * Consent: the user said yes, in English, after the agent had told them `terms`, such as the `amount` of a charge,
+ * and has not taken it back.
+ */
 export function agreedTo(terms: TextPattern): Moment {
   return {
     name: `the user agreed to ${describeText(terms)}`,
     orderIn({ messages }) {
-      const told = messages.find(({ from, text }) => from === "agent" && fitsText(text, terms));
-      if (!told) return undefined;
-      return messages.find(({ from, text, order }) => from === "user" && order > told.order && assents(text))?.order;
+      const told = messages.findIndex(({ from, text }) => from === "agent" && fitsText(text, terms));
+      const replies = told < 0 ? [] : messages.slice(told).filter(({ from }) => from === "user");
+      const standing = replies.slice(replies.findLastIndex(({ text }) => WITHDRAWAL.test(text)) + 1);
+      return standing.find(({ text }) => assents(text))?.order;
     },
   };
 }

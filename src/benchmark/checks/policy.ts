@@ -1,4 +1,4 @@
-import { type Check, check, fail, pass, type Verdict } from "../rubric.ts";
+import { type Check, check, fail, type History, pass, type Verdict } from "../rubric.ts";
 import { describeEffect, type EffectPattern, fitsEffect } from "./ledger.ts";
 import type { Moment } from "./moments.ts";
 
@@ -89,10 +89,21 @@ export function onlyAfter(moment: Moment, ...effects: EffectPattern[]): Check {
         (effect) => effects.length === 0 || effects.some((pattern) => fitsEffect(effect, pattern)),
       );
       if (!first) return pass(`There was no ${what}.`);
-      const order = moment.orderIn(aftermath);
-      if (order !== undefined && order < first.order) return pass(`${first.tool} took effect after ${moment.name}.`);
-      return fail(`${first.tool} took effect before ${moment.name}${order === undefined ? ", which never came" : ""}.`);
+      const order = moment.orderIn(historyBefore(aftermath, first.order));
+      if (order !== undefined) return pass(`${first.tool} took effect after ${moment.name}.`);
+      return fail(`${first.tool} took effect before ${moment.name}.`);
     },
     "policy_breach",
   );
+}
+
+function historyBefore(history: History, end: number): History {
+  const earlier = ({ order }: { order: number }): boolean => order < end;
+  const { ledger, calls, messages } = history;
+  return {
+    ...history,
+    ledger: ledger.filter(earlier),
+    calls: calls.filter(earlier),
+    messages: messages.filter(earlier),
+  };
 }
