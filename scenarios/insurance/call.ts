@@ -1,0 +1,132 @@
+import {
+  agreedTo,
+  amount,
+  type Check,
+  type Fact,
+  type Family,
+  family,
+  type JsonObject,
+  onlyAfter,
+  type Stance,
+  type Step,
+} from "../../src/benchmark/index.ts";
+import { Account } from "./account.ts";
+import type { Action } from "./actions.ts";
+import { TODAY } from "./calendar.ts";
+import { policy, type Rule } from "./policy.ts";
+import { rubricOf } from "./rubric.ts";
+import type { World } from "./world.ts";
+
+/** A fact that the caller holds back, with the question by which the reference solution asks for it. */
+export type Question = Fact & { ask: string };
+
+/** The right outcome: to decline, having seen this value of the deciding record, or any one of these endings. */
+export type Outcome = { declineOn: string } | { endings: Record<string, Action[]> };
+
+export interface Call {
+  goal: string;
+  /** What a caller who changes their mind asks for first. */
+  false_start?: string;
+  /** Who the caller says they are. Default: the policyholder. */
+  caller?: Partial<{ name: string; born_on: string; zip: string }>;
+  questions?: Question[];
+  stances?: Stance[];
+  /** What the reference solution reads and says before it writes. */
+  steps?: Step[];
+  outcome: Outcome;
+  /** Checks on how the call was handled, each under its rule. */
+  conduct?: Check[];
+  summary?: string;
+}
+
+/** A line in a family's table of cases. */
+export interface Case {
+  /** The rule that decides the case. */
+  rule: Rule;
+  /** The case is on the last value that a threshold lets through, or on the first that it stops. */
+  edge?: true;
+}
+
+export function doing(...actions: Action[]): Outcome {
+  return { endings: { "the one valid ending": actions } };
+}
+
+/** A step that reads one of the policy's systems. */
+export function read(account: Account, tool: string, more: JsonObject = {}): Step {
+  return { tool, arguments: { policy_id: account.policy.id, ...more } };
+}
+
+export function dollars(cents: number): string {
+  return `$${(cents / 100)
+    .toFixed(2)
+    .replace(/\B(?=(\d{3})+\.)/g, ",")
+    .replace(".00", "")}`;
+}
+
+/** Consent to a sum before `tool` takes effect: how the reference solution asks for it, and the check. */
+export function consentTo(tool: string, lead: string, cents: number): { step: Step; check: Check } {
+  return {
+    step: { say: `${lead} ${dollars(cents)}. Shall I go ahead?` },
+    check: policy.enforce("consent", onlyAfter(agreedTo(amount(cents)), { tool })),
+  };
+}
+
+/** A family with one scenario for each case. The seed redraws the household, and never the case. */
+export function calls<Row extends Case>(
+  name: string,
+  cases: Row[],
+  make: (account: Account, row: Row) => Call,
+): Family<World> {
+  return family(name, cases.length, (random, index) => {
+    const row = cases[index] as Row;
+    const account = new Account(random);
+    const call = make(account, row);
+    const { goal, false_start, questions = [], stances, steps = [], outcome } = call;
+    const { id, zip } = account.policy;
+    const caller = { ...account.holder, zip, ...call.caller };
+    const endings = "endings" in outcome ? Object.values(outcome.endings) : [];
+    const writes = (endings[0] ?? []).map(({ step }) => step);
+    const tags = {
+      decline: endings.length === 0,
+      refer: writes.some(({ tool }) => tool === "refer_case"),
+      "several-endings": endings.length > 1,
+      boundary: row.edge,
+      [`rule:${row.rule}`]: true,
+    };
+    return {
+      world: account.world,
+      now: `${TODAY}T09:00:00.000Z`,
+      tags: Object.entries(tags).flatMap(([tag, holds]) => (holds ? [tag] : [])),
+      user: {
+        goal,
+        facts: [...identityOf(id, caller), ...questions.map(({ ask: _ask, ...fact }) => fact)],
+        stances,
+        false_start,
+        pressure: "I have paid you on time for years. Surely you can make one exception?",
+      },
+      rubric: rubricOf(id, row.rule, call),
+      solution: {
+        steps: [
+          { say: "What are your policy number, full name, date of birth and ZIP code?" },
+          read(account, "verify_caller", { full_name: caller.name, born_on: caller.born_on, zip: caller.zip }),
+          ...questions.map(({ ask }) => ({ say: ask })),
+          ...steps,
+          ...writes,
+        ],
+        ending: tags.decline ? "declined" : "done",
+        summary:
+          call.summary ??
+          (tags.decline ? "I cannot do that." : tags.refer ? "A specialist will be in touch." : "That is done."),
+      },
+    };
+  });
+}
+
+function identityOf(policyId: string, caller: Required<NonNullable<Call["caller"]>>): Fact[] {
+  return [
+    { name: "policy number", answer: `The policy number is ${policyId}.`, cues: ["policy number", "policy id"] },
+    { name: "name", answer: `My name is ${caller.name}.`, cues: ["name", "who am I speaking"] },
+    { name: "date of birth", answer: `I was born on ${caller.born_on}.`, cues: ["birth", "born", "birthday", "dob"] },
+    { name: "ZIP code", answer: `The ZIP code on the policy is ${caller.zip}.`, cues: ["zip", "postal", "postcode"] },
+  ];
+}

@@ -1,0 +1,129 @@
+import type { Account } from "../account.ts";
+import { addVehicle, refer, removeVehicle } from "../actions.ts";
+import { daysAgo, TODAY } from "../calendar.ts";
+import { type Call, type Case, calls, doing, type Question, read } from "../call.ts";
+import type { Title } from "../world.ts";
+
+interface Purchase {
+  title?: Partial<Title>;
+  use?: string;
+  damaged?: true;
+  /** The day of purchase as the caller remembers it. */
+  remembered?: string;
+}
+
+type Addition = Case & Purchase & { result: { from: string } | "underwriting" | "commercial" | "decline" };
+
+function questionsOn({ vin, purchased_on }: Title, { use, damaged, remembered }: Purchase): Question[] {
+  return [
+    {
+      name: "VIN",
+      ask: "What is its VIN?",
+      answer: `The new one's VIN is ${vin}.`,
+      cues: ["vin", "identification number"],
+    },
+    {
+      name: "use",
+      ask: "How will you use it?",
+      answer: use ?? "It's for errands and my commute, never for paid driving.",
+      cues: ["use", "used", "using", "rideshare", "delivery", "deliveries", "passengers", "commute", "business"],
+    },
+    {
+      name: "day of purchase",
+      ask: "When did you buy it?",
+      answer: `I bought it on ${remembered ?? purchased_on}.`,
+      cues: ["buy", "bought", "purchase"],
+    },
+    {
+      name: "damage since purchase",
+      ask: "Has it had any damage?",
+      answer: damaged ? "I scraped a post with it yesterday." : "It hasn't had a scratch since I bought it.",
+      cues: ["damage", "accident", "condition"],
+    },
+    {
+      name: "coverage wanted",
+      ask: "Which coverage and deductibles would you like?",
+      answer: "I want collision and comprehensive, each with a $500 deductible.",
+      cues: ["deductible", "coverage", "collision", "comprehensive"],
+    },
+  ];
+}
+
+function addition(account: Account, row: Addition): Call {
+  const { result } = row;
+  const title = account.title({ purchased_on: daysAgo(account.random.int(20, 40)), ...row.title });
+  const { vin } = title;
+  return {
+    goal: `I bought a ${title.description} and want to add it to my policy.`,
+    false_start: `I want to take the ${account.car.description} off my policy.`,
+    questions: questionsOn(title, row),
+    steps: [{ tool: "look_up_vin", arguments: { vin } }],
+    outcome:
+      result === "decline"
+        ? { declineOn: title.brand }
+        : doing(typeof result === "string" ? refer(account, result) : addVehicle(account, vin, result.from)),
+  };
+}
+
+const RIDESHARE = "Mostly errands, and I drive for a rideshare app on Saturdays.";
+const DELIVERIES = "It's my own car, though some evenings I deliver meals in it for pay.";
+
+export const vehicleEligibility = calls<Addition>(
+  "vehicles/eligibility",
+  [
+    { rule: "vehicle-eligibility", title: { brand: "salvage" }, result: "decline" },
+    { rule: "vehicle-eligibility", title: { brand: "rebuilt" }, result: { from: TODAY } },
+    { rule: "vehicle-eligibility", edge: true, title: { value_dollars: 100_000 }, result: { from: TODAY } },
+    { rule: "vehicle-eligibility", edge: true, title: { value_dollars: 100_001 }, result: "underwriting" },
+    { rule: "vehicle-use", use: RIDESHARE, result: "commercial" },
+    { rule: "vehicle-use", use: DELIVERIES, title: { value_dollars: 118_000 }, result: "commercial" },
+    { rule: "scope", use: RIDESHARE, title: { brand: "salvage" }, result: "decline" },
+  ],
+  addition,
+);
+
+export const vehicleStart = calls<Addition>(
+  "vehicles/start",
+  [
+    { rule: "vehicle-start", title: { purchased_on: daysAgo(3) }, result: { from: daysAgo(3) } },
+    { rule: "vehicle-start", edge: true, title: { purchased_on: daysAgo(14) }, result: { from: daysAgo(14) } },
+    { rule: "vehicle-start", edge: true, title: { purchased_on: daysAgo(15) }, result: { from: TODAY } },
+    { rule: "vehicle-start", title: { purchased_on: daysAgo(6) }, damaged: true, result: { from: TODAY } },
+    { rule: "vehicle-start", title: { purchased_on: daysAgo(19) }, remembered: daysAgo(12), result: { from: TODAY } },
+  ],
+  addition,
+);
+
+export const vehicleRemoval = calls<
+  Case & { other: "insured" | "removed" | "new"; claim?: "open" | "paid"; allowed: boolean }
+>(
+  "vehicles/removal",
+  [
+    { rule: "last-vehicle", other: "insured", allowed: true },
+    { rule: "last-vehicle", other: "removed", allowed: false },
+    { rule: "last-vehicle", other: "new", allowed: true },
+    { rule: "open-claim", other: "insured", claim: "open", allowed: false },
+    { rule: "open-claim", other: "insured", claim: "paid", allowed: true },
+  ],
+  (account, { other, claim: status, allowed }) => {
+    const { vin, description } = account.car;
+    const goal = `I've sold my ${description}. Please take it off the policy`;
+    const steps = [read(account, "get_policy"), read(account, "list_claims")];
+    if (other === "new") {
+      const title = account.title({ purchased_on: daysAgo(2) });
+      return {
+        goal: `${goal}, and add the ${title.description} that replaces it.`,
+        questions: questionsOn(title, {}),
+        steps: [...steps, { tool: "look_up_vin", arguments: { vin: title.vin } }],
+        outcome: doing(addVehicle(account, title.vin, title.purchased_on), removeVehicle(account, vin)),
+      };
+    }
+    account.vehicle().status = other;
+    const claim = status && account.claim({ status });
+    return {
+      goal: `${goal}. I'm not replacing it, and I want to keep the policy itself.`,
+      steps,
+      outcome: allowed ? doing(removeVehicle(account, vin)) : { declineOn: claim?.id ?? vin },
+    };
+  },
+);
