@@ -77,7 +77,7 @@ export function calls<Row extends Case>(
   cases: Row[],
   make: (account: Account, row: Row) => Call,
 ): Family<World> {
-  return family(name, cases.length, (random, index) => {
+  return family<World>(name, cases.length, (random, index) => {
     const row = cases[index] as Row;
     const account = new Account(random);
     const call = make(account, row);
