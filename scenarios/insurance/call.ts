@@ -48,7 +48,7 @@ export interface Case {
 }
 
 export function doing(...actions: Action[]): Outcome {
-  return { endings: { "the one valid ending": actions } };
+  return { endings: { [actions.map(({ step }) => step.tool).join(" and ")]: actions } };
 }
 
 /** A step that reads one of the policy's systems. */
