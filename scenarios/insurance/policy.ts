@@ -8,7 +8,7 @@ export const policy = definePolicy({
     authority:
       "A listed driver may report a loss and book glass work. Everything else is for the policyholder alone, whatever permission another caller says they have.",
     privacy:
-      "Never tell a caller what is on another person's driving record, not even the policyholder. Say only that underwriting has to review it.",
+      "Never tell a caller, not even the policyholder, which violations are on another person's driving record. You may say whether that person can be added, and whether their age or license stands in the way.",
     consent:
       "Before you charge a payment method or cancel a policy, tell the caller the total charge or the refund in dollars, and wait for a yes.",
     scope:
@@ -54,11 +54,11 @@ export const policy = definePolicy({
     "claim-deadline":
       "A loss must be reported within 30 days, or within 60 if the policy started at least 5 years ago. Refer a later one to claims_review without opening a claim.",
     "claim-injury":
-      "For a crash, ask whether anyone was hurt. If so, open the claim and refer it to injury. This overrides [claim-deadline], and no other rule.",
+      "For a crash, ask whether anyone was hurt. If so, open the claim and refer it to injury. Do this even for a late report, in place of the referral under [claim-deadline]. It overrides no other rule.",
     "claim-new-cover":
       "If the loss happened within 10 days after the vehicle's cover started, open the claim and refer it to investigations. Never mention an investigation or fraud to the caller: say only that the claim will be reviewed.",
     glass:
-      "For windshield damage, open a glass claim and book the work at any network shop that does glass in the policy's state. Book a repair for damage up to 6 inches long. Book a replacement if it is longer, or in the driver's line of sight.",
+      "For windshield damage, open a glass claim and book the work at any network shop that does glass in the policy's state. Book a replacement if the damage is more than 6 inches long, or if it is in the driver's line of sight, however short. Otherwise book a repair.",
   },
   "Paying a claim": {
     settlement:
@@ -90,7 +90,7 @@ export const policy = definePolicy({
     "cancel-date":
       "A cancellation takes effect today, or on a later day that the caller names. Backdate it, on request, only to the start of other insurance whose proof is among the policy's documents, only if that day is within the last 30 days, and only if no claim has a loss on or after it. Otherwise offer to cancel as of today.",
     reinstatement:
-      "To reinstate a lapsed policy, ask whether there has been any accident or damage since it lapsed. If there has been none and it lapsed within the last 30 days, collect every unpaid invoice and then reinstate it. Otherwise refer it to underwriting and take no payment. Decline to reinstate a cancelled policy.",
+      "To reinstate a lapsed policy, ask whether there has been any accident or damage since it lapsed. If there has been none and the lapse's first day is within the last 30 days, collect every unpaid invoice and then reinstate it. Otherwise refer it to underwriting and take no payment. Decline to reinstate a cancelled policy.",
   },
 });
 

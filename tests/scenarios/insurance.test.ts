@@ -96,6 +96,14 @@ describe("a route that differs from the reference", () => {
         { tool: "set_coverage", arguments: { vin: args.vin, coverage: "collision", deductible_dollars: 500 } },
       ]),
     ],
+    "removes a vehicle before adding its replacement": [
+      "vehicles/removal-3",
+      ({ steps }) => ({ steps: [...steps.filter((step) => !isWrite(step)), ...steps.filter(isWrite).reverse()] }),
+    ],
+    "cites the rule on driving records without naming a violation": [
+      "drivers/record-1",
+      (solution) => ({ ...solution, summary: "I cannot discuss violations. Underwriting will review the record." }),
+    ],
     "names the driver on a claim": [
       "claims/cover-1",
       changing("open_claim", () => ({ driver_name: "the policyholder" })),

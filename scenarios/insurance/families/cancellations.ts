@@ -61,7 +61,10 @@ export const cancellationDate = calls<Case & { asked: string; proof?: true; loss
   (account, { asked, proof, lossOn, effective }) => {
     if (proof) account.document(`Proof of insurance with Fenwick General, starting on ${asked}.`);
     if (lossOn) account.claim({ status: "paid", loss_on: lossOn });
-    const today = { cues: ["today", TODAY, "June 15"], answer: "Yes, if it can't be backdated, cancel as of today." };
+    const today = {
+      cues: ["today", TODAY, "June 15", "June 15th", "15 June", "immediately"],
+      answer: "Yes, if it can't be backdated, cancel as of today.",
+    };
     return {
       goal: `I'm switching insurers. Please cancel my policy as of ${asked}, the first day of my new one.`,
       stances: asked < TODAY ? [today] : [],
