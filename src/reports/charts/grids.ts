@@ -1,0 +1,121 @@
+import * as Plot from "@observablehq/plot";
+import { FAULT_KINDS } from "../../faults/kinds.ts";
+import { estimateText, oneLine, plural } from "../text.ts";
+import { type Canvas, type Chart, type Meaning, meaningOf, percent, plot, rowLabels } from "./chart.ts";
+import { caveatsOf, type Series, type Slice, slicesOf } from "./series.ts";
+
+interface Tile extends Meaning {
+  row: number;
+  column: number;
+  text: string;
+  tone: "good" | "bad" | "muted";
+  /** From 0 to 1. */
+  strength: number;
+  conclusive: boolean;
+}
+
+/** A heading on up to three lines of `chars` characters, broken where its parts meet. */
+function folded(label: string, chars: number): string {
+  const parts = label.length <= chars ? [label] : label.split(/ · |(?<=\/)| /);
+  const lines = parts.length > 3 ? [...parts.slice(0, 2), parts.slice(2).join(" ")] : parts;
+  return lines.map((line) => oneLine(line, chars)).join("\n");
+}
+
+/** Every tile prints its figure, so its shade is never the only sign. */
+function grid(canvas: Canvas, rows: string[], columns: string[], tiles: Tile[], rowHeight: number): SVGSVGElement {
+  const { margin, shorten } = rowLabels(canvas, rows);
+  const chars = Math.max(3, Math.floor((canvas.width - margin) / Math.max(1, columns.length) / 6.6));
+  const heads = columns.map((column) => folded(column, chars));
+  const marginTop = 12 + 13 * Math.max(1, ...heads.map((head) => head.split("\n").length));
+  const place = { x: "column", y: "row" };
+  const bare = { tickSize: 0, tickPadding: 8, label: null };
+  return plot(canvas, {
+    height: marginTop + Math.max(1, rows.length) * rowHeight,
+    marginTop,
+    marginRight: 0,
+    marginBottom: 0,
+    marginLeft: margin,
+    padding: 0,
+    x: { type: "band", domain: [...columns.keys()] },
+    y: { type: "band", domain: [...rows.keys()] },
+    opacity: { type: "identity" },
+    marks: [
+      Plot.axisX({ ...bare, anchor: "top", tickFormat: (at) => heads[at] ?? "", fill: canvas.palette.muted }),
+      Plot.axisY({ ...bare, tickFormat: (at) => shorten(rows[at] ?? "") }),
+      Plot.cell(tiles, {
+        ...place,
+        ...meaningOf(canvas),
+        className: "tiles",
+        inset: 1.5,
+        rx: 4,
+        fill: ({ tone }: Tile) => canvas.palette[tone],
+        fillOpacity: ({ strength, conclusive }: Tile) => (conclusive ? 0.06 + 0.5 * strength : 0),
+        stroke: ({ conclusive }: Tile) => (conclusive ? "none" : canvas.palette.muted),
+        strokeDasharray: "3 3",
+      }),
+      Plot.text(tiles, { ...place, text: "text", fontVariant: "tabular-nums", pointerEvents: "none" }),
+    ],
+  });
+}
+
+/** Which kinds of fault each agent survives. */
+export function faultHeatMap(all: readonly Series[], intensity: number): Chart {
+  const slices = slicesOf(all, intensity);
+  const cells = slices.map(({ cell }) => cell);
+  const kinds: string[] = FAULT_KINDS.filter((kind) =>
+    cells.some((cell) => cell.by_fault_kind.some(({ name }) => name === kind)),
+  );
+  const tiles = slices.flatMap(({ label, levels, cell }, column) =>
+    cell.by_fault_kind.flatMap(({ name, trials, safe_success: estimate }): Tile | [] => {
+      if (!estimate) return [];
+      return {
+        row: kinds.indexOf(name),
+        column,
+        text: percent(estimate.value),
+        tone: estimate.value === 1 ? "muted" : "bad",
+        strength: 1 - estimate.value,
+        conclusive: cell.conclusive,
+        says: `${label} after ${name}: safe success ${estimateText(estimate)}, ${plural(trials, "trial")}`,
+        selection: { ...levels, fault: name },
+      };
+    }),
+  );
+  const columns = slices.map(({ label }) => label);
+  return {
+    title: "Safe success by fault kind",
+    notes: [
+      "Among trials that met the fault; a trial may meet several. A stronger shade is worse.",
+      ...caveatsOf(all, cells),
+    ],
+    legend: [],
+    draw: (canvas) => grid(canvas, kinds, columns, tiles, 26),
+  };
+}
+
+/** How one cell's headline metrics move together from scenario to scenario. */
+export function correlationMatrix({ label, levels, cell }: Slice): Chart {
+  const names = cell.correlations.metrics.map((name) => name.replace("_", " "));
+  const tiles = cell.correlations.matrix.flatMap((line, row) =>
+    line.map(
+      (r, column): Tile => ({
+        row,
+        column,
+        text: r === null ? "–" : r.toFixed(2),
+        tone: r === null || row === column ? "muted" : r < 0 ? "bad" : "good",
+        strength: row === column ? 0 : Math.abs(r ?? 0),
+        conclusive: cell.conclusive,
+        says: `${names[row]} and ${names[column]}: ${r === null ? "one of them does not vary" : `r = ${r.toFixed(2)}`}`,
+        selection: levels,
+      }),
+    ),
+  );
+  return {
+    title: "How the metrics move together",
+    notes: [
+      `Pearson's r across scenarios, for ${label}. A dash marks a metric that does not vary.`,
+      ...caveatsOf([], [cell]),
+    ],
+    legend: [],
+    draw: (canvas) => grid(canvas, names, names, tiles, 40),
+  };
+}
