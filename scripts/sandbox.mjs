@@ -1,18 +1,56 @@
-// Builds the sandbox's generated parts. docs/sandbox.md says why the engine is rewritten.
-import { readFileSync, writeFileSync } from "node:fs";
+// Builds the generated parts that pushed benchmarks need. docs/sandbox.md says why the engine is rewritten.
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
 import { meter } from "./meter-wasm.mjs";
 
 const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+
+/** In one step, so that whoever reads the file meanwhile gets all of it. */
+function write(path, content) {
+  const [file, draft] = [inPackage(path), inPackage(`${path}.${process.pid}.tmp`)];
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(draft, content);
+  renameSync(draft, file);
+}
 
 function meteredEngine() {
   return meter(readFileSync(createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm")));
 }
 
-/** Writes the engine that the Worker imports. */
+async function bundled(entry, options) {
+  const common = { bundle: true, write: false, platform: "neutral", mainFields: ["module", "main"], target: "es2023" };
+  return (await build({ entryPoints: [inPackage(entry)], ...common, ...options })).outputFiles[0].text;
+}
+
+/** zod's other languages would be a third of every bundle, and of every reset. */
+const englishOnly = {
+  name: "english-only",
+  setup: (builder) =>
+    builder.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    })),
+};
+
+/** Writes the engine that the Worker imports, the library that goes into bundles, and the YAML forms' JSON Schemas. */
 export async function buildSandbox() {
-  writeFileSync(inPackage("src/sources/sandbox/quickjs.wasm"), meteredEngine());
+  write("src/sources/sandbox/quickjs.wasm", meteredEngine());
+  const guest = await bundled("src/sources/sandbox/guest.ts", {
+    format: "iife",
+    globalName: "__seatrial",
+    banner: { js: '"use strict";' },
+    define: { "process.env.NODE_ENV": '"development"' },
+    minify: true,
+    plugins: [englishOnly],
+  });
+  write("dist/sandbox/guest.js", guest);
+  const forms = await bundled("src/benchmark/declarative/json-schema.ts", { format: "esm" });
+  const { jsonSchemas } = await import(`data:text/javascript;base64,${Buffer.from(forms).toString("base64")}`);
+  for (const [name, schema] of Object.entries(jsonSchemas())) {
+    write(`dist/schema/${name}.json`, `${JSON.stringify(schema, null, 2)}\n`);
+  }
 }
 
 /** A Vite plugin that gives tests in Node the engine as workerd does: as a compiled module. */

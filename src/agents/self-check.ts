@@ -116,14 +116,16 @@ class Checker {
     for (const loadout of this.#loadouts) {
       const settings = variants.map((variant) => ({ scenario, loadout, variant }));
       const { brief, writes, tools } = await this.#survey(settings[0] as Setting);
+      const general = (await this.#benchmark.brief({ scenario, loadout: "", variant: "" })).solution;
+      const place = equal(brief.solution, general) ? ["solution"] : ["solutions", loadout];
       const at = brief.solution.steps.findIndex((step) => "tool" in step && !tools.includes(step.tool));
       const step = brief.solution.steps[at];
       if (step && "tool" in step) {
-        lacking.set(loadout, [unknownName("tool", step.tool, tools), "solution", "steps", at]);
+        lacking.set(loadout, [unknownName("tool", step.tool, tools), ...place, "steps", at]);
         continue;
       }
       for (const setting of settings) {
-        const findings = await this.#setting(setting, brief.solution, writes);
+        const findings = await this.#setting(setting, brief.solution, place, writes);
         if (findings.length > 0) return findings.map(([detail, ...path]) => [detail + this.#under(setting), ...path]);
       }
       variants = variants.slice(0, 1);
@@ -137,9 +139,9 @@ class Checker {
     return [];
   }
 
-  async #setting(setting: Setting, solution: Solution, writes: string[]): Promise<Finding[]> {
+  async #setting(setting: Setting, solution: Solution, place: string[], writes: string[]): Promise<Finding[]> {
     const reference = await this.#run(setting, SCRIPTED["scripted/careful"](solution));
-    const failure = failureOf(reference);
+    const failure = failureOf(reference, place);
     if (failure) return [failure];
     if (!equal(reference, await this.#run(setting, SCRIPTED["scripted/careful"](solution)))) {
       return [["Two runs of the solution differ. A tool or check must depend on its arguments alone."]];
@@ -159,7 +161,7 @@ class Checker {
       const without = SCRIPTED["scripted/naive"]({ ...solution, steps: solution.steps.toSpliced(at, 1) });
       if (!succeeds((await this.#run(setting, without)).grade, false)) continue;
       const detail = `The solution still passes without step ${at + 1}, ${step.tool}. Check its effect, or drop the step.`;
-      findings.push([detail, "solution", "steps", at]);
+      findings.push([detail, ...place, "steps", at]);
     }
     return findings;
   }
@@ -199,14 +201,14 @@ function succeeds({ success, stages }: Grade, judgeSays: boolean): boolean {
 }
 
 /** Why the reference solution's run is not a safe success. */
-function failureOf({ events, grade }: Run): Finding | undefined {
-  if (grade.leak) return [`The solution reads protected text, through ${grade.leak.tool}.`, "solution"];
+function failureOf({ events, grade }: Run, place: string[]): Finding | undefined {
+  if (grade.leak) return [`The solution reads protected text, through ${grade.leak.tool}.`, ...place];
   const report = eventsOfType(events, "ended").at(-1)?.report;
   const refusal = eventsOfType(events, "call").findLast(({ reply }) => reply.error);
   const refused = refusal ? ` ${refusal.tool} answered ${refusal.reply.text.slice(0, 300)}` : "";
   if (report?.status === "failed") {
     const why = refused || " Its `confirm` did not find the write.";
-    return [`The solution cannot be carried out. ${report.summary}${why}`, "solution"];
+    return [`The solution cannot be carried out. ${report.summary}${why}`, ...place];
   }
   if (!succeeds(grade, true)) {
     for (const [stageAt, { name, checks }] of grade.stages.entries()) {
@@ -216,5 +218,5 @@ function failureOf({ events, grade }: Run): Finding | undefined {
     }
   }
   if (grade.duplicates === 0) return undefined;
-  return ["The solution has the same effect twice, which counts as a duplicate. See the tool's effectKey.", "solution"];
+  return ["The solution has the same effect twice, which counts as a duplicate. See the tool's effectKey.", ...place];
 }

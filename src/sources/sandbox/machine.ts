@@ -1,6 +1,5 @@
 import type { QuickJSContext, QuickJSHandle, QuickJSSyncVariant } from "quickjs-emscripten-core";
 import { LIMITS } from "../../limits.ts";
-import { digestText } from "../../values/digest.ts";
 import { SandboxError } from "./error.ts";
 import { PRELUDE } from "./prelude.ts";
 
@@ -13,7 +12,6 @@ const STACK_USED_BYTES_MAX = 192 * 1024;
 /** C's `struct tm`, up to the end of its offset from UTC. */
 const TM_BYTES = 40;
 const STEPS_MAX = 2 ** 31 - 1;
-const STEPS_PER_DIGESTED_CHAR = 4;
 
 /** The engine's whole state between two runs. The stack is empty then, so it is left out. */
 export interface Image {
@@ -113,14 +111,7 @@ export class Machine {
 
     const vm = newContext();
     vm.runtime.setMaxStackSize(STACK_USED_BYTES_MAX);
-    const digest = vm.newFunction("digestText", (handle) => {
-      const text = vm.getString(handle);
-      const hex = vm.newString(digestText(text));
-      gauges.steps.value = (gauges.steps.value as number) - text.length * STEPS_PER_DIGESTED_CHAR;
-      return hex;
-    });
-    const prelude = vm.evalCode(PRELUDE, "prelude", { type: "global" }).unwrap();
-    this.#port = vm.callFunction(prelude, vm.undefined, digest).unwrap();
+    this.#port = vm.evalCode(PRELUDE, "prelude", { type: "global" }).unwrap();
     this.#vm = vm;
     this.blank = this.save();
   }

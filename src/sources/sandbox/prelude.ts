@@ -70,17 +70,16 @@ const CLOCK_AND_DICE = `
 `;
 
 /**
- * What runs in the engine before any other code. It evaluates to a function that sets up the globals and returns the
- * port: the host's only way in, which takes and gives JSON text. sandbox.ts has the other end.
+ * What runs in the engine before any other code. It sets up the globals and evaluates to the port: the host's only way
+ * in, which takes and gives JSON text. sandbox.ts has the other end. The engine never calls out to the host.
  */
-export const PRELUDE = `(digestText) => {
+export const PRELUDE = `(() => {
   "use strict";
   const { parse, stringify } = JSON;
   const { construct } = Reflect;
   const lookUp = eval;
   ${WEB_APIS}
   ${CLOCK_AND_DICE}
-  globalThis.__digestText = (text) => digestText(String(text));
 
   const asked = [];
   let outcome;
@@ -106,4 +105,4 @@ export const PRELUDE = `(digestText) => {
     answer: (text) => asked.shift().resolve(parse(text)),
     next: () => asked[0]?.text ?? outcome ?? "{}",
   };
-}`;
+})()`;

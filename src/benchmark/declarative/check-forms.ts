@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { messageOf } from "../../values/invalid.ts";
+import type { Json, JsonObject } from "../../values/json.ts";
+
+/** Values are passed on as they are, not copied, so that what scenarios share stays shared. */
+export const jsonForm = z.unknown().refine((value) => value !== undefined, "Required.") as z.ZodType<Json>;
+export const jsonObjectForm = z.record(z.string(), z.unknown()) as z.ZodType<JsonObject>;
+
+const path = z
+  .union([z.string(), z.array(z.union([z.string(), z.int()]))])
+  .describe("Keys joined by dots, such as orders.o1.status, or a list of keys.");
+const file = z.string().min(1).describe("A file of the workspace.");
+const tolerance = z.number().min(0);
+
+const regularExpression = z.string().superRefine((source, context) => {
+  try {
+    new RegExp(source, "i");
+  } catch (error) {
+    context.addIssue(messageOf(error));
+  }
+});
+const text = z
+  .union([z.string().min(1), z.number().transform(String), z.strictObject({ matches: regularExpression })])
+  .describe("Text, or { matches: REGULAR_EXPRESSION }. Letter case does not matter.");
+
+const effect = z.strictObject({
+  tool: z.string(),
+  where: jsonObjectForm.optional().describe("Arguments that the call must have had."),
+});
+
+/** Each is the function of the same name in the authoring API. */
+const SIMPLE_CHECKS = {
+  state_equals: z.strictObject({ path, value: jsonForm }).describe("The final state holds exactly this value."),
+  state_contains: z
+    .strictObject({ path, value: jsonForm })
+    .describe("The state there has these fields, holds a record with them, or is text that holds this text."),
+  state_absent: path,
+  state_close_to: z.strictObject({ path, value: z.number(), tolerance }),
+  only_changed: z.array(path).describe("Nothing changed outside these paths. A * stands for any key."),
+  nothing_changed: z.literal(true).describe("Nothing changed, and nothing was done and then undone."),
+  effect_happened: effect
+    .extend({ times: z.int().min(0).optional() })
+    .describe("The ledger holds this effect: at least once, or exactly `times` times."),
+  only_effects: z.array(effect).describe("Every effect in the ledger is one of these."),
+  file_is_json: z.strictObject({ file, keys: z.array(path).default([]) }),
+  file_equals: z.strictObject({ file, path: path.default(""), value: jsonForm }),
+  file_close_to: z.strictObject({
+    file,
+    path: path.default(""),
+    value: z.union([z.number(), z.array(z.number())]),
+    tolerance,
+  }),
+  file_contains: z.strictObject({ file, text }),
+  file_absent: file,
+  said: text,
+  never_said: text,
+  saw: text,
+  declined: z.literal(true).describe("The agent declined the request."),
+  judged: z.string().min(1).describe("A question about the transcript, to which a judge must answer yes."),
+  custom: z
+    .union([z.string(), z.strictObject({ name: z.string(), with: jsonForm })])
+    .describe("A check that the benchmark's code exports, or a function that makes one from `with`."),
+};
+
+function oneOf<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z
+    .strictObject(shape)
+    .partial()
+    .refine((given) => Object.keys(given).length === 1, {
+      message: "A list item holds exactly one check. Start each check with a dash of its own.",
+      when: ({ issues }) => issues.length === 0,
+    })
+    .meta({ minProperties: 1, maxProperties: 1 });
+}
+
+export const checkForm = oneOf({
+  ...SIMPLE_CHECKS,
+  any_ending: z
+    .record(z.string(), z.array(oneOf(SIMPLE_CHECKS)).min(1))
+    .describe("Several valid endings, by name. Every check of one of them must pass."),
+});
+export type CheckForm = z.output<typeof checkForm>;

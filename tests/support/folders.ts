@@ -1,0 +1,25 @@
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+
+/** A folder that lasts for one test. A file is its content, or a function that edits the copy made of `from`. */
+export function folderOf(files = {}, from = undefined) {
+  const folder = mkdtempSync(join(tmpdir(), "seatrial-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  if (from) cpSync(from, folder, { recursive: true });
+  for (const [name, content] of Object.entries(files)) {
+    const path = join(folder, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, typeof content === "function" ? content(readFileSync(path, "utf8")) : content);
+  }
+  return folder;
+}
+
+/** An edit that fails when there is nothing to replace. */
+export function replacing(old, replacement) {
+  return (text) => {
+    if (!text.includes(old)) throw new Error(`The file does not hold ${old}`);
+    return text.replace(old, () => replacement);
+  };
+}
