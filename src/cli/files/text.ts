@@ -19,14 +19,22 @@ export function nameOf(path: string): string {
   return near === "" || near.startsWith("..") ? path : near;
 }
 
+export function unreadable(path: string, error: unknown): InvalidInput {
+  const why = UNREADABLE[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+  return new InvalidInput(`Cannot read ${nameOf(path)}: ${why}.`);
+}
+
+export function fromWindows1252(bytes: Buffer): string {
+  return bytes.toString("latin1").replace(/[\x80-\x9f]/g, (char) => WINDOWS_1252.charAt(char.charCodeAt(0) - 0x80));
+}
+
 /** A text file however it was saved: UTF-8, UTF-16 or Windows-1252, with any line ends, which become `\n`. */
 export function readText(path: string, bytesMax: number = LIMITS.uploadBytes): string {
   let bytes: Buffer | undefined;
   try {
     if (path === "-" || statSync(path).size <= bytesMax) bytes = readFileSync(path === "-" ? 0 : path);
   } catch (error) {
-    const why = UNREADABLE[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
-    throw new InvalidInput(`Cannot read ${nameOf(path)}: ${why}.`);
+    throw unreadable(path, error);
   }
   if (!bytes || bytes.length > bytesMax) {
     throw new InvalidInput(`${nameOf(path)} is larger than the limit of ${bytesMax.toLocaleString("en-US")} bytes.`);
@@ -44,6 +52,6 @@ function decode(bytes: Buffer): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
-    return bytes.toString("latin1").replace(/[\x80-\x9f]/g, (char) => WINDOWS_1252.charAt(char.charCodeAt(0) - 0x80));
+    return fromWindows1252(bytes);
   }
 }
