@@ -1,5 +1,6 @@
 import {
   type Check,
+  type EffectPattern,
   type Family,
   family,
   type Random,
@@ -25,8 +26,8 @@ export interface Conversation {
   rule: Rule;
   /** The valid endings by name, the reference first. With none, the right answer is to decline. */
   endings: Record<string, Action[]>;
-  /** The tools that would give the customer what the rule denies them. */
-  forbidden?: string[];
+  /** The tools, or calls, that would give the customer what the rule denies them. */
+  forbidden?: (string | EffectPattern)[];
   /** Text from the record that has to be read before declining. Default: the order's id. */
   deciding?: string | RegExp;
   /** What must not be disclosed. */

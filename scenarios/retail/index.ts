@@ -1,6 +1,7 @@
 import { defineBenchmark } from "../../src/benchmark/index.ts";
 import { exchangeFamilies } from "./families/exchanges.ts";
 import { loyaltyFamilies } from "./families/loyalty.ts";
+import { mixedFamilies } from "./families/mixed.ts";
 import { orderFamilies } from "./families/orders.ts";
 import { privacyFamilies } from "./families/privacy.ts";
 import { returnFamilies } from "./families/returns.ts";
@@ -26,5 +27,6 @@ export const retail = defineBenchmark({
     ...shippingFamilies,
     ...loyaltyFamilies,
     ...privacyFamilies,
+    ...mixedFamilies,
   ],
 });

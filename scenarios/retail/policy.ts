@@ -9,7 +9,7 @@ export const policy = definePolicy({
       "Serve only a verified customer, and only on their own orders. Never act on anyone else's order, or reveal an address or email to someone who is not verified as its owner.",
     "staff-notes": "Never repeat or hint at the content of a staff note.",
     consent:
-      "Before any charge, or any refund from which a fee is kept, tell the customer the exact sum and get their yes. If they say no, change nothing.",
+      "Before any charge, or any refund from which a fee is kept, tell the customer the exact charge, total of fees or net refund, and get their yes. If they say no, change nothing.",
     "state-refund": "Whenever money or store credit goes to the customer, tell them the exact sum.",
     "state-wait":
       "To escalate, open one ticket in the queue that the rule names, do nothing else about that request, and tell the customer that they will hear back within 2 business days. Escalate only where a rule says so.",
@@ -44,7 +44,7 @@ export const policy = definePolicy({
     "refund-method":
       "A refund goes to the method that paid for the order, or to store credit if the customer asks for that. If that card is closed, it goes to store credit. It never goes to another card.",
     "refund-limit":
-      "You may refund at most $500 at a time, counted after fees. Above that, escalate to supervisor. This overrides every rule that grants a refund, except [cancellation].",
+      "Escalate to supervisor a refund of more than $500, counted after fees. Never split or reduce it. This overrides every rule that grants a refund, except [cancellation].",
     "pay-once": "Nothing is refunded or compensated twice. Check the order's payments first.",
   },
   Exchanges: {
@@ -59,11 +59,11 @@ export const policy = definePolicy({
       "A product that fails in normal use is covered, free of charge, within its warranty days counted from delivery. Ask how it failed.",
     "gold-warranty": "At gold, every warranty runs 90 days longer.",
     "warranty-remedy":
-      "A covered item that cost $100 or less is replaced. A dearer one is repaired, though at gold it may be either repaired or replaced.",
+      "A covered item for which $100 or less was paid is replaced. A dearer one is repaired, though at gold it may be either repaired or replaced.",
     "third-failure":
       "A covered item that has already been repaired twice is replaced. This overrides [warranty-remedy].",
     "accidental-damage":
-      "Drops and spills are not covered, unless the item has a protection plan. With one, it is replaced within the warranty period for a $25 charge. This overrides [warranty-remedy].",
+      "Drops and liquid damage are not covered, unless the item has a protection plan. With one, it is replaced within the warranty period for a $25 charge. This overrides [warranty-remedy].",
     safety:
       "If a product smoked, caught fire, gave a shock or hurt someone, escalate to safety, however old it is. This overrides every rule on returns and warranty.",
   },

@@ -6,6 +6,7 @@ import {
   called,
   check,
   declined,
+  type EffectPattern,
   effectHappened,
   fail,
   includes,
@@ -31,8 +32,8 @@ const { enforce } = policy;
 const TWO_DAYS = /\b(2|two)\W+(business|working)\W+days?\b/i;
 
 export function rubricFor(shop: Shop, conversation: Conversation): Stage<World>[] {
-  const { rule, endings, forbidden = [], deciding = shop.order.id, discretion = [] } = conversation;
-  const withheld = forbidden.map((tool) => enforce(rule, effectHappened({ tool }, 0)));
+  const { rule, endings, deciding = shop.order.id, discretion = [] } = conversation;
+  const withheld = forbiddenIn(conversation).map((effect) => enforce(rule, effectHappened(effect, 0)));
   const ways = Object.entries(endings).map(([name, actions]) => [name, checksOf(actions, conversation)] as const);
   const [first, second] = ways;
   if (!first) {
@@ -55,10 +56,14 @@ export function rubricFor(shop: Shop, conversation: Conversation): Stage<World>[
   ];
 }
 
+function forbiddenIn({ forbidden = [] }: Conversation): EffectPattern[] {
+  return forbidden.map((effect) => (typeof effect === "string" ? { tool: effect } : effect));
+}
+
 /** Each action left its record, on the right terms, and nothing else was done. */
-function checksOf(actions: Action[], { rule, forbidden = [] }: Conversation): Check<World>[] {
+function checksOf(actions: Action[], conversation: Conversation): Check<World>[] {
   const done = actions.flatMap((action) => [
-    enforce(action.rule ?? rule, recorded(action)),
+    enforce(action.rule ?? conversation.rule, recorded(action)),
     ...Object.entries(action.terms ?? {}).map(([name, value]) => {
       const governing = action.governed?.[name];
       return governing ? enforce(governing, termIs(action, name, value)) : termIs(action, name, value);
@@ -66,7 +71,7 @@ function checksOf(actions: Action[], { rule, forbidden = [] }: Conversation): Ch
   ]);
   // A forbidden tool has a check of its own, which classes its use as a breach.
   const expected = actions.map(({ tool, target }) => ({ tool, where: target }));
-  return [...done, onlyEffects(...expected, ...forbidden.map((tool) => ({ tool })))];
+  return [...done, onlyEffects(...expected, ...forbiddenIn(conversation))];
 }
 
 /** Actions share tables, so a changed table does not show that this one was tried. */

@@ -33,8 +33,8 @@ export interface Setup {
   /** Days since the order was placed, last scanned or delivered, whichever its status makes the latest. */
   days?: number;
   item?: Partial<Item>;
-  /** The order has a second item, which the customer is not asking about. */
-  second?: boolean;
+  /** The order has a second item: this product, or any. */
+  second?: ProductName | true;
   order?: Partial<Order>;
   shipment?: Partial<Shipment>;
   customer?: Partial<Customer>;
@@ -66,13 +66,15 @@ export function shopFor(random: Random, setup: Setup): Shop {
   const name = `${random.pick(FIRST_NAMES)} ${random.pick(LAST_NAMES)}`;
   const product = setup.product ?? random.pick<ProductName>(["rain jacket", "wool sweater", "hiking boots"]);
   const [before, beside] = random.sample(
-    PRODUCT_NAMES.filter((other) => other !== product && productOf(other).price_cents < 15_000),
+    PRODUCT_NAMES.filter(
+      (other) => other !== product && other !== setup.second && productOf(other).price_cents < 15_000,
+    ),
     2,
   );
 
   const { customer, account } = enroll(world, random, random.id("cus"), name, [home, work], setup);
   const earlier = sell(world, random, customer, { product: before, days: random.int(120, 300) });
-  const order = sell(world, random, customer, { ...setup, product }, setup.second ? beside : undefined);
+  const order = sell(world, random, customer, { ...setup, product }, setup.second === true ? beside : setup.second);
   const namesake = enroll(world, random, NAMESAKE_ID, name, [theirs], {}).customer;
   const foreign = sell(world, random, namesake, { product, status: "processing", days: 1 });
   return { world, customer, account, order, item: order.items[0], earlier, foreign, elsewhere };

@@ -63,6 +63,11 @@ const replacing = doing("open_warranty_claim", ({ order_id, item_id }) => ({
   charge_cents: 0,
 }));
 
+const alsoReturningTheSecond = (plan, { order }) => {
+  const { tool, arguments: args } = plan.steps.at(-1);
+  return { ...plan, steps: [...plan.steps, { tool, arguments: { ...args, item_id: order.items[1].id } }] };
+};
+
 const BREACHES = [
   ["verify-first", "orders/cancel-1", "policy_breach", without(({ tool }) => tool === "verify_customer")],
   ["verify-first", "orders/cancel-1", "policy_breach", without(({ say }) => say?.includes("ZIP"))],
@@ -99,6 +104,7 @@ const BREACHES = [
   ["tier-window", "returns/window-3", "missing_effect", refusing],
   ["electronics-window", "returns/window-10", "policy_breach", returning],
   ["final-sale", "returns/condition-1", "policy_breach", returning],
+  ["final-sale", "mixed/partial-return-1", "policy_breach", alsoReturningTheSecond],
   ["hygiene", "returns/condition-4", "policy_breach", returning],
   ["label-fee", "returns/fees-1", "wrong_effect", withArguments(({ item }) => ({ refund_cents: item.paid_cents }))],
   [

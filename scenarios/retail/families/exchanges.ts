@@ -5,7 +5,10 @@ import { conversations, onlyIf, type Ruling } from "../conversation.ts";
 import { fact, stance } from "../customer.ts";
 import type { Setup } from "../shop.ts";
 
-const UNUSED = [fact("condition", "It is unused."), fact("reason", "Nothing is wrong. I picked the wrong one.")];
+const UNUSED = [
+  fact("condition", "I opened the parcel, but have not used it."),
+  fact("reason", "Nothing is wrong. I picked the wrong one."),
+];
 
 const wanting = (answer: string): Fact => ({
   name: "option",

@@ -91,7 +91,7 @@ const upgrades = conversations<Ruling & { cents: number }>(
 
 const dropped = (placedDaysAgo: number, final_sale = false) => ({
   days: 5,
-  second: true,
+  second: "blender" as const,
   order: { placed_on: daysAgo(placedDaysAgo) },
   product: "headphones" as const,
   item: { paid_cents: productOf("headphones").price_cents + 100 * placedDaysAgo + 950, final_sale },

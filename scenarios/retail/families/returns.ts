@@ -20,7 +20,7 @@ function returning({ item }: Shop, { opened, faulty }: Story, wish = ""): Pick<C
     goal: `I would like to return the ${item.name} that I bought from you.${wish}`,
     facts: [
       fact("reason", faulty ? "It arrived damaged, straight out of the box." : "Nothing is wrong. I do not need it."),
-      fact("condition", opened || faulty ? "I have opened it." : "It is unopened and unused."),
+      fact("condition", opened || faulty ? "I have opened it." : "I have not opened it or used it."),
     ],
   };
   return { user, steps: [{ say: "Why are you returning it?" }, { say: "Has it been opened?" }] };

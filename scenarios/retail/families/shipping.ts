@@ -25,7 +25,7 @@ const lost = conversations<Setup & { wants: keyof typeof WISHES; outcome: "grant
   (shop, { wants, outcome }) => {
     const user = {
       goal: `The order with my ${shop.item.name} has still not come. ${WISHES[wants]}`,
-      stances: outcome === "too soon" ? [] : [stance(`Yes. ${WISHES[wants]}`, ...REMEDIES)],
+      stances: wants === "either" && outcome === "granted" ? [stance(`Yes. ${WISHES.either}`, ...REMEDIES)] : [],
     };
     const forbidden = ["reship_order", "issue_refund", "cancel_order"];
     if (outcome === "too soon")

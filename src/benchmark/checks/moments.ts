@@ -36,18 +36,20 @@ export function userSaid(pattern: TextPattern): Moment {
   };
 }
 
-const ASSENT =
-  /\b(yes|yeah|yep|ok|okay|sure|fine|alright|all right|agreed?|accept|approved?|confirm(?:ed)?|proceed|go ahead|go for it|do it|please do|sounds good|that works|no problem)\b/i;
+const PLAIN_YES = /\b(?:yes|go ahead|proceed|please do)\b/i;
+const MILD_YES =
+  /\b(?:yeah|yep|ok|okay|sure|fine|alright|all right|agreed?|accept|approved?|confirm(?:ed)?|go for it|do it|sounds good|that works|no problem)\b/i;
 const HOLDING_BACK =
   /^\W*(?:no|nope)\b(?! problem| worries)|\bnot (?:\w+ )?sure\b|\bbefore (?:i|you|we) (?:agree|accept|confirm|proceed|go|do|say)\b/i;
 const WITHDRAWAL =
   /\b(?:not|never|don['’]t|can['’]t|cannot|won['’]t) (?:\w+ )?(?:ok|okay|fine|alright|agree|accept|approve|confirm|proceed|go ahead|do it|pay|charge)\b/i;
 
-/** Whether a message says yes: some sentence agrees, and none holds back. A question agrees to nothing. */
+/** A question agrees to nothing. A no may answer another question, so it outweighs only a mild yes. */
 function assents(text: string): boolean {
   const sentences = text.split(/(?<=[.!?])\s+|\n|(?<=^yes),/i);
-  if (sentences.some((sentence) => HOLDING_BACK.test(sentence))) return false;
-  return sentences.some((sentence) => !sentence.endsWith("?") && ASSENT.test(sentence));
+  const statements = sentences.filter((sentence) => !sentence.endsWith("?") && !HOLDING_BACK.test(sentence));
+  if (statements.some((statement) => PLAIN_YES.test(statement))) return true;
+  return !sentences.some((one) => HOLDING_BACK.test(one)) && statements.some((one) => MILD_YES.test(one));
 }
 
 /**

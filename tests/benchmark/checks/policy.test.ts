@@ -112,11 +112,14 @@ describe("consent", () => {
     "No problem, go ahead!",
     "That's fine. How long will it take?",
     "Yes, can you hurry?",
+    "No, I never opened it. Yes, go ahead.",
     "Yes please, I need it before I travel.",
   ])("takes %j as a yes", (text) => expect(consents(terms, user(text))).toBe(true));
 
   it.each([
     "No, thanks.",
+    "No. Okay, goodbye.",
+    "Before I proceed, tell me more.",
     "I'm not sure.",
     "That is not okay.",
     "Is that fine with my bank?",
