@@ -61,11 +61,14 @@ class LineageRun {
 
   async run(planned: PlannedEpisode[]): Promise<Progress> {
     const { model, publish } = this.#ports;
-    for (const next of planned.toSorted((a, b) => Number(a.heldOut) - Number(b.heldOut))) {
+    const ordered = planned.toSorted((a, b) => Number(a.heldOut) - Number(b.heldOut));
+    for (const next of ordered) {
       const episode = await this.#play(next);
       this.#progress.episodes.push(episode);
       try {
-        if (model && !episode.held_out && episode.passed !== null) await this.#learn(model, episode);
+        // A tool that was written after the last episode would never be used.
+        const teaches = !episode.held_out && episode.passed !== null && next !== ordered.at(-1);
+        if (model && teaches) await this.#learn(model, episode);
       } finally {
         // Even a round that is cut short has spent something.
         if (this.#live) await publish(this.#progress);

@@ -22,7 +22,7 @@ interface Ledger {
   /** Whether each graded trial passed, by scenario and trial index. */
   passes: Map<string, Map<number, boolean>>;
   librarySizes: Map<string, Moments>;
-  spending: Condition["spending"];
+  spending: Omit<Condition["spending"], "total">;
 }
 
 const SIBLING_AXES = AXES.filter((axis) => axis !== "loadout");
@@ -85,7 +85,7 @@ export async function evolutionReport(
         return { success: graded > 0 ? passed / graded : null, tools: librarySizes.get(scenario.id)?.mean ?? null };
       }),
       tools: own.length > 0 ? sum(own, ({ library }) => library.length) / own.length : null,
-      spending,
+      spending: { ...spending, total: addSpending(...Object.values(spending)) },
       gain: baseline
         ? {
             baseline: baseline.loadout,

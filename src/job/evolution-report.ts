@@ -26,7 +26,12 @@ const conditionSchema = cellSchema.extend({
     )
     .describe("One point for each of the report's `episodes`."),
   tools: z.number().nullable().describe("The mean size of the lineages' libraries now."),
-  spending: z.object({ agent: spendingSchema, synthesis: spendingSchema, comparisons: spendingSchema }),
+  spending: z.object({
+    agent: spendingSchema,
+    synthesis: spendingSchema,
+    comparisons: spendingSchema,
+    total: spendingSchema,
+  }),
   gain: z
     .object({
       baseline: z.string().describe("The loadout that has the same sources and does not evolve."),

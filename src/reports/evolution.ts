@@ -1,5 +1,5 @@
 import type { Condition, EvolutionReport, LineageSummary, Score } from "../job/evolution-report.ts";
-import { addSpending, type Change, type Lineage, type Spending } from "../job/lineage.ts";
+import type { Change, Lineage, Spending } from "../job/lineage.ts";
 import { sum } from "../metrics/groups.ts";
 import { labelOf } from "../metrics/labels.ts";
 import { varyingAxes } from "../metrics/scores.ts";
@@ -61,7 +61,7 @@ function costsBlock(report: EvolutionReport): Block {
   return tableBlock("Evolved tools per lineage, and model calls and cost in all", {
     head,
     rows: report.conditions.map((condition) => {
-      const { agent, synthesis, comparisons } = condition.spending;
+      const { agent, synthesis, comparisons, total } = condition.spending;
       const evolved = (spending: Spending) =>
         condition.evolving ? [count(spending.calls), costText(spending)] : ["-", "-"];
       return [
@@ -71,7 +71,7 @@ function costsBlock(report: EvolutionReport): Block {
         costText(agent),
         ...evolved(synthesis),
         ...evolved(comparisons),
-        costText(addSpending(agent, synthesis, comparisons)),
+        costText(total),
       ];
     }),
     right: [...head.keys()].slice(1),

@@ -89,7 +89,7 @@ function place(rounds, { attacks = tool("", "").tests, unscored = [], peeks = fa
     environment: async () => ({ instructions: "Do sums.", tools: benchmark.manifest.tools }),
     publish: async (progress) => void seen.published.push(progress.episodes.length),
   };
-  const run = (learning, { heldOut = [], wanted = [], settings = {}, through = ports } = {}) =>
+  const run = (learning, { heldOut = [99], wanted = [], settings = {}, through = ports } = {}) =>
     runLineage(
       [...heldOut, ...learning].map((n) => ({
         scenario: String(n),
@@ -104,12 +104,13 @@ function place(rounds, { attacks = tool("", "").tests, unscored = [], peeks = fa
 
 const story = ({ history }) =>
   history.map(({ after_episode, kind, tool, version }) => `${after_episode} ${kind} ${tool ?? ""}@${version ?? ""}`);
-const passes = ({ episodes }) => episodes.map(({ passed }) => (passed === null ? "?" : Number(passed))).join("");
+const passes = ({ episodes }, heldOut = false) =>
+  episodes.flatMap(({ passed, held_out }) => (held_out !== heldOut ? [] : passed === null ? "?" : +passed)).join("");
 
 describe("a lineage", () => {
   it("writes a tool after a run of failures, and meets the held-out episodes last", async () => {
     const progress = await place([tool("double", "2 * n")]).run(range(1, 5), { heldOut: [50, 51] });
-    expect(passes(progress)).toBe("0001111");
+    expect([passes(progress), passes(progress, true)]).toEqual(["00011", "11"]);
     expect(story(progress)).toEqual(["3 promoted double@1"]);
     expect(progress.episodes.at(-1)).toMatchObject({
       scenario: "51",
@@ -123,7 +124,13 @@ describe("a lineage", () => {
 
   it("never learns from held-out episodes", async () => {
     const { run, asked } = place([tool("double", "2 * n")]);
-    expect(passes(await run([1], { heldOut: range(50, 6) }))).toBe("0000000");
+    expect(passes(await run([1], { heldOut: range(50, 6) }), true)).toBe("000000");
+    expect(asked).toEqual([]);
+  });
+
+  it("writes no tool that no episode is left to use", async () => {
+    const { run, asked } = place([tool("double", "2 * n")]);
+    expect(passes(await run(range(1, 3), { heldOut: [] }))).toBe("000");
     expect(asked).toEqual([]);
   });
 
@@ -211,14 +218,14 @@ describe("a lineage", () => {
     const progress = await place([tool("double", "3 * n")]).run([...range(1, 3), ...range(100, 5)]);
     expect(story(progress)).toEqual(["3 promoted double@1", "6 rolled_back double@1"]);
     expect(passes(progress)).toBe("00000011");
-    expect(progress.episodes.map(({ library_version }) => library_version).join("")).toBe("00011122");
+    expect(progress.episodes.map(({ library_version }) => library_version).join("")).toBe("000111222");
   });
 
   it("rolls a harmful patch back to the version before it", async () => {
     const rounds = [tool("double", "n < 10 || n > 19 ? 2 * n : 0"), tool("double", "n < 20 ? 2 * n : 0")];
     const progress = await place(rounds).run([...range(1, 3), ...range(10, 3), ...range(20, 4)]);
     expect(story(progress).slice(-2)).toEqual(["6 patched double@2", "9 rolled_back double@2"]);
-    expect(progress.episodes.at(-1)).toMatchObject({ passed: true, uses: [{ version: 1 }] });
+    expect(progress.episodes.at(-2)).toMatchObject({ passed: true, uses: [{ version: 1 }] });
   });
 
   it("makes room in a full library by dropping the least useful tool", async () => {
@@ -257,7 +264,7 @@ describe("the synthesis model", () => {
     const model = () => Promise.reject(new Unscorable("It is down."));
     await expect(run(range(1, 4), { through: { ...ports, model } })).rejects.toThrow(JobPause);
     expect(passes(await run(range(1, 4)))).toBe("0001");
-    expect(played).toHaveLength(4);
+    expect(played).toHaveLength(5);
   });
 });
 
@@ -269,7 +276,7 @@ describe("resuming", () => {
     expect(passes(first)).toBe("0?0011");
     unscored.pop();
     expect(await run(range(1, 6), { wanted: [2] })).toEqual(first);
-    expect(played.slice(6)).toEqual(["2:0"]);
+    expect(played.slice(7)).toEqual(["2:0"]);
   });
 
   it("loses and repeats no step, wherever it is interrupted", async () => {

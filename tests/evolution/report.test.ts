@@ -4,6 +4,7 @@ import { heldOutOf } from "../../src/job/evolution.ts";
 import { evolutionReportSchema } from "../../src/job/evolution-report.ts";
 import { blocksText } from "../../src/reports/blocks.ts";
 import { evolutionBlocks } from "../../src/reports/evolution.ts";
+import { evolutionPlots } from "../../src/reports/evolution-plots.ts";
 import { Random } from "../../src/values/random.ts";
 
 const cellOf = (loadout) => ({ agent: "a", harness: "h", loadout, variant: "v", intensity: 0 });
@@ -110,6 +111,13 @@ describe("the evolution report", () => {
     const report = await reportOn(1, learns, { names: ["fixed", "evolving"] });
     expect(report.conditions[1].gain).toBeNull();
     expect(textOf(report)).toContain("A gain needs a baseline");
+  });
+
+  it("plots the curves with their promotions, and keeps a tool's name as text", async () => {
+    const plots = evolutionPlots(await reportOn(2, learns, { tool: "<script>" }));
+    expect(Object.keys(plots)).toEqual(["learning-curves.svg", "evolved-tools.svg"]);
+    expect(plots["learning-curves.svg"]).toContain("evolving: 2 promotions after episode 1: &#60;script&#62;");
+    expect(Object.values(plots).join()).not.toMatch(/NaN|<script>/);
   });
 
   it("keeps a terminal's escapes out", async () => {
