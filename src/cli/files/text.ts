@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { LIMITS } from "../../limits.ts";
 import { InvalidInput, messageOf } from "../../values/invalid.ts";
 
@@ -9,6 +10,9 @@ const WINDOWS_1252 = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’�
 const UNREADABLE: Record<string, string> = {
   ENOENT: "there is no such file",
   EISDIR: "it is a folder",
+  ERR_BUFFER_TOO_LARGE: "unpacked, it is larger than the limit",
+  Z_BUF_ERROR: "its compressed data is cut short",
+  Z_DATA_ERROR: "its compressed data is damaged",
   EACCES: "permission is denied",
 };
 
@@ -28,11 +32,12 @@ export function fromWindows1252(bytes: Buffer): string {
   return bytes.toString("latin1").replace(/[\x80-\x9f]/g, (char) => WINDOWS_1252.charAt(char.charCodeAt(0) - 0x80));
 }
 
-/** A text file however it was saved: UTF-8, UTF-16 or Windows-1252, with any line ends, which become `\n`. */
+/** A text file however it was saved: UTF-8, UTF-16 or Windows-1252, perhaps gzipped. Line ends become `\n`. */
 export function readText(path: string, bytesMax: number = LIMITS.uploadBytes): string {
   let bytes: Buffer | undefined;
   try {
     if (path === "-" || statSync(path).size <= bytesMax) bytes = readFileSync(path === "-" ? 0 : path);
+    if (bytes?.[0] === 0x1f && bytes[1] === 0x8b) bytes = gunzipSync(bytes, { maxOutputLength: bytesMax });
   } catch (error) {
     throw unreadable(path, error);
   }

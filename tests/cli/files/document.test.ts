@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { stringify } from "yaml";
@@ -27,6 +28,7 @@ test.each([
   ["a.yaml", "UTF-16 with no mark", Buffer.from(YAML, "utf16le")],
   ["a.yaml", "big-endian UTF-16", Buffer.from(`\uFEFF${YAML}`, "utf16le").swap16()],
   ["a.yaml", "Windows-1252", Buffer.from(YAML.replace("“", "\x93").replace("”", "\x94"), "latin1")],
+  ["a.yaml.gz", "compression", gzipSync(YAML)],
   ["a.yaml", "no-break spaces", YAML.replaceAll("  ", "\u00a0\u00a0")],
   ["a.yaml", "document markers", `---\n${YAML}---\n`],
   ["a.yaml", "a merge key", `<<: { name: Café “one” }\n${YAML.slice(YAML.indexOf("steps"))}`],
@@ -82,4 +84,7 @@ test("a missing file, a folder and a file past the limit are named", () => {
   expect(() => readText(join(folder, "none.txt"))).toThrow(/none\.txt: there is no such file/);
   expect(() => readText(folder)).toThrow("it is a folder");
   expect(() => readText(saved("long.txt", "12345"), 4)).toThrow("limit of 4 bytes");
+  const packed = gzipSync("x".repeat(10_000));
+  expect(() => readText(saved("long.gz", packed), 1000)).toThrow("unpacked, it is larger than the limit");
+  expect(() => readText(saved("cut.gz", packed.subarray(0, 20)))).toThrow("cut short");
 });
