@@ -3,11 +3,12 @@ import { isObject } from "../../values/json.ts";
 import { unknownName } from "../../values/suggest.ts";
 import { declined, judged, neverSaid, said, saw, type TextPattern } from "../checks/dialogue.ts";
 import { fileAbsent, fileCloseTo, fileContains, fileEquals, fileIsJson } from "../checks/files.ts";
-import { effectHappened, onlyEffects } from "../checks/ledger.ts";
+import { type EffectPattern, effectHappened, onlyEffects } from "../checks/ledger.ts";
 import { anyEnding } from "../checks/policy.ts";
 import { nothingChanged, onlyChanged, stateAbsent, stateCloseTo, stateContains, stateEquals } from "../checks/state.ts";
 import type { Benchmark } from "../definition.ts";
 import type { Check } from "../rubric.ts";
+import type { Tool } from "../tool.ts";
 import type { CheckForm } from "./check-forms.ts";
 import type { BenchmarkForm } from "./forms.ts";
 
@@ -17,11 +18,19 @@ export type Code = Record<string, unknown>;
 /** What a check is made in: the benchmark's code, and the check's own place, for errors. */
 interface Site {
   code: Code;
+  /** The tools' names, unless some come from a source outside. */
+  tools: string[] | undefined;
   pointer: string;
 }
 
 const patternOf = (text: string | { matches: string }): TextPattern =>
   typeof text === "string" ? text : new RegExp(text.matches, "i");
+
+/** A mistyped tool never has an effect, so a check that it had none would always pass. */
+function known(pattern: EffectPattern, { tools, pointer }: Site): EffectPattern {
+  if (!tools || tools.includes(pattern.tool) || /^(write|edit|delete)_file$/.test(pattern.tool)) return pattern;
+  throw new InvalidInput(unknownName("tool", pattern.tool, tools), pointer);
+}
 
 const MAKERS: { [Kind in keyof CheckForm]-?: (form: NonNullable<CheckForm[Kind]>, site: Site) => Check } = {
   state_equals: ({ path, value }) => stateEquals(path, value),
@@ -30,8 +39,8 @@ const MAKERS: { [Kind in keyof CheckForm]-?: (form: NonNullable<CheckForm[Kind]>
   state_close_to: ({ path, value, tolerance }) => stateCloseTo(path, value, tolerance),
   only_changed: (paths) => onlyChanged(...paths),
   nothing_changed: nothingChanged,
-  effect_happened: ({ times, ...pattern }) => effectHappened(pattern, times),
-  only_effects: (patterns) => onlyEffects(...patterns),
+  effect_happened: ({ times, ...pattern }, site) => effectHappened(known(pattern, site), times),
+  only_effects: (patterns, site) => onlyEffects(...patterns.map((pattern) => known(pattern, site))),
   file_is_json: ({ file, keys }) => fileIsJson(file, keys),
   file_equals: ({ file, path, value }) => fileEquals(file, path, value),
   file_close_to: ({ file, path, value, tolerance }) => fileCloseTo(file, path, value, tolerance),
@@ -71,12 +80,16 @@ export function assemble({ code: file, scenarios, ...rest }: BenchmarkForm, code
   }
   if (!Array.isArray(coded)) throw new InvalidInput(`The export \`scenarios\` of ${file} must be a list.`, "/code");
 
+  const sources = Object.values(rest.loadouts ?? {}).flatMap((loadout) => loadout.sources);
+  const outside = sources.some(({ type }) => type !== "code" && type !== "workspace");
+  const names = ((tools ?? []) as Partial<Tool>[]).flatMap((tool) => tool?.spec?.name ?? []);
+
   const declared = scenarios.map(({ rubric, ...scenario }) => {
     const stages = rubric.stages.map((stage, stageAt) => ({
       ...stage,
       checks: stage.checks.map((form, at) => {
         const pointer = pointerTo(["scenarios", scenario.id, "rubric", "stages", stageAt, "checks", at]);
-        return checkOf(form, { code, pointer });
+        return checkOf(form, { code, tools: outside ? undefined : names, pointer });
       }),
     }));
     return { ...scenario, rubric: { ...rubric, stages } };

@@ -32,9 +32,7 @@ function parseWithLines(text: string, name: string): ParsedDocument {
     throw new InvalidInput(`${name} has more than ${LIMITS.bundleChars} characters, so it must be plain, valid JSON.`);
   }
   const isJson = /\.json[c5]?$/i.test(name);
-  // Text copied from a web page is indented with no-break spaces, which YAML would take as part of the key.
-  const spaced = text.replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length));
-  const source = isJson ? spaced.replace(STRING_OR_COMMENT, blankIfComment) : spaced;
+  const source = isJson ? unpasted(text).replace(STRING_OR_COMMENT, blankIfComment) : unpasted(text);
   const lines = new LineCounter();
   const refuse = (offset: number, detail: string): never => {
     throw new InvalidInput(`${name}:${lines.linePos(offset).line}: ${detail}`);
@@ -66,6 +64,12 @@ function parseWithLines(text: string, name: string): ParsedDocument {
   } catch (error) {
     throw error instanceof InvalidInput ? error : new InvalidInput(`${name}: ${messageOf(error)}.`);
   }
+}
+
+/** Text copied from a page or a chat has a code fence around it, and no-break spaces that YAML would take as text. */
+function unpasted(text: string): string {
+  const bare = text.startsWith("```") ? text.replace(/^```.*/gm, "") : text;
+  return bare.replace(/^[ \u00a0-]*(?:[\w"]+:\u00a0)?/gm, (opening) => opening.replaceAll("\u00a0", " "));
 }
 
 function blankIfComment(match: string): string {

@@ -27,6 +27,7 @@ const code = {
   closed: check("closed", ({ after }) => (after.order.status === "closed" ? pass("") : fail(""))),
   refunds: (count) => check("refunds", ({ after }) => (after.refunds.length === count ? pass("") : fail(""))),
   number: 7,
+  tools: [{ spec: { name: "refund" } }, { spec: { name: "close" } }],
 };
 
 function checkOf(yaml) {
@@ -71,6 +72,7 @@ test("every kind of check has a case above", () => {
 
 test.each([
   ["custom: close", 'checks/0: Unknown export "close". Did you mean "closed"?'],
+  ["effect_happened: { tool: refnd, times: 0 }", 'Unknown tool "refnd". Did you mean "refund"?'],
   ["custom: number", "must be a check"],
   ["state_equal: { path: a, value: 1 }", 'Did you mean "state_equals"?'],
   ["state_equals: { path: a }", "value: Required."],

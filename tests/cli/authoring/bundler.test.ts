@@ -113,7 +113,7 @@ test.each([
   [{ "tools.ts": appending("null.x;") }, /^benchmark\.yaml: .*does not load: tools\.ts:37: TypeError/],
   [{ "tools.ts": replacing("export const tools", "const tools") }, /^benchmark\.yaml:7: .*no export `tools`/],
   [{ "tools.ts": replacing("[getOrder,", "[getOrder, {},") }, /Item 2 of `tools` is not readTool/],
-  [{ "tools.ts": replacing('name: "refund"', 'name: "finish"') }, /^tools\.ts:23: finish: The trial provides/],
+  [{ "tools.ts": replacing('name: "get_order"', 'name: "finish"') }, /^tools\.ts:16: finish: The trial provides/],
   [{ "tools.ts": replacing("effectKey:", "idempotant: true, effectKey:") }, /^tools\.ts:23: .*"idempotent"\?/],
   [{ "tools.ts": replacing("refunds.push", "refnds.push") }, /^scenarios\/damaged-mug\.yaml:2: .*tools\.ts:31: TypeE/],
   [{ [MUG]: replacing("request:", "reqest:") }, /^scenarios\/damaged-mug\.yaml:3: .*Did you mean "request"\?/],

@@ -34,7 +34,7 @@ test("a benchmark gives the same events and grades pushed as built in, under eve
 describe("what passes between calls", () => {
   const code = `import { writeTool, z } from "seatrial";
     let calls = 0;
-    export const tools = [writeTool({ name: "draw", description: "", input: z.object({}),
+    export const tools = [writeTool({ name: "refund", description: "", input: z.object({}),
       run(world, _args, { newId }) {
         world.draws = [...(world.draws ?? []), Math.random()];
         return { calls: ++calls, now: new Date(), draws: world.draws, id: newId("d") };
@@ -44,7 +44,7 @@ describe("what passes between calls", () => {
     const benchmark = await starterWith({ "tools.ts": code });
     const [one, other] = [await benchmark.open("final-sale"), await benchmark.open("final-sale")];
     const draw = async (session, mode = "commit") =>
-      JSON.parse((await session.call({ tool: "draw", arguments: {}, now: NOW, mode })).text);
+      JSON.parse((await session.call({ tool: "refund", arguments: {}, now: NOW, mode })).text);
     const first = await draw(one);
     const rehearsed = await draw(one, "rehearse");
     const second = await draw(one);
