@@ -3,7 +3,11 @@ import { Unscorable } from "../trial/verbs.ts";
 import { messageOf } from "../values/invalid.ts";
 import { type Json, type JsonObject, parseJson, quote } from "../values/json.ts";
 
-export type Variables = Readonly<Record<string, string | undefined>>;
+/** The server's settings. A job can name neither. */
+export interface Variables {
+  THINKINGBOX_PROXY_URL?: string;
+  THINKINGBOX_PROXY_TOKEN?: string;
+}
 
 /** What the proxy allows a tool. A request is given longer, so that the proxy's own timeout comes first. */
 export const TOOL_TIMEOUT_SECONDS = 120;
