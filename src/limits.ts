@@ -5,6 +5,7 @@ const MiB = 1024 * KiB;
 export const LIMITS = {
   requestBodyBytes: 1 * MiB,
   uploadBytes: 32 * MiB,
+  episodeFileBytes: 256 * MiB,
   jsonDepth: 64,
   requestsPerMinute: 30_000,
   pageSize: 200,
@@ -32,5 +33,11 @@ export const LIMITS = {
   sandboxHostCalls: 1_000,
   bundleChars: 4 * MiB,
   bundleDescriptionChars: 8 * MiB,
-  selfCheckTrials: 5_000,
+  selfCheckTrials: 2_000,
+  lineagesPerJob: 500,
+  trialsPerEvolutionJob: 200_000,
+  tableRows: 10_000_000,
+  tableScenarios: 1_000_000,
+  tableLineChars: 1 * MiB,
+  comparedSides: 32,
 } as const;

@@ -47,6 +47,8 @@ export interface Rules {
   tool_errors_max?: number;
   /** The default for a job's `limits.max_turns`. */
   turns_max?: number;
+  /** The default for a job's `limits.concurrency`. */
+  concurrency?: number;
   /** Replaces the instructions of a model that plays the user; `{goal}` stands for the scenario's. */
   user_instructions?: string;
   /** `last_message` shows a judge the agent's last message alone. Default: `transcript`. */

@@ -53,7 +53,7 @@ export interface History {
   ledger: (Effect & Ordered)[];
   /** Each call as the agent made it, with the reply as the agent saw it. */
   calls: ({ tool: string; arguments: JsonObject; text: string; error: boolean } & Ordered)[];
-  messages: ({ from: "agent" | "user"; text: string } & Ordered)[];
+  messages: ({ from: "agent" | "user"; text: string; aside?: true } & Ordered)[];
   report: Report | null;
   termination: Termination;
   answers: Answer[];

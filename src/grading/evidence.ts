@@ -1,32 +1,11 @@
 import type { Brief, Evidence } from "../benchmark/loaded.ts";
-import type { History } from "../benchmark/rubric.ts";
 import type { Patch } from "../benchmark/source.ts";
 import { patched } from "../benchmark/world.ts";
 import { eventsOfType, type TrialEvent } from "../trial/events.ts";
 import { CODE } from "../trial/sources.ts";
 import { WORKSPACE } from "../trial/workspace.ts";
 import type { JsonObject } from "../values/json.ts";
-
-export type LedgerEntry = History["ledger"][number] & {
-  /** The call that caused it. */
-  call: number;
-  /** An earlier effect had the same business key. */
-  duplicate: boolean;
-};
-
-/** Every side effect that was committed, whatever the agent was told. */
-export function ledgerOf(events: readonly TrialEvent[]): LedgerEntry[] {
-  const seen = new Set<string>();
-  return events.flatMap((event, order) => {
-    if (event.type !== "commit") return [];
-    return event.effects.map((effect) => {
-      const identity = `${effect.tool} ${effect.key}`;
-      const duplicate = effect.key !== null && seen.has(identity);
-      seen.add(identity);
-      return { ...effect, order, call: event.call, duplicate };
-    });
-  });
-}
+import { ledgerOf } from "./ledger.ts";
 
 export function evidenceOf(events: readonly TrialEvent[], brief: Brief): Evidence {
   const ended = eventsOfType(events, "ended").at(-1);
@@ -43,7 +22,9 @@ export function evidenceOf(events: readonly TrialEvent[], brief: Brief): Evidenc
       return { tool: event.tool, arguments: args, text: event.reply.text, error: event.reply.error, order };
     }),
     messages: events.flatMap((event, order) =>
-      event.type === "message" && event.from !== "harness" ? { from: event.from, text: event.text, order } : [],
+      event.type === "message" && event.from !== "harness"
+        ? { from: event.from, text: event.text, order, ...(event.aside && { aside: event.aside }) }
+        : [],
     ),
     report: ended?.report ?? null,
     termination: ended?.termination ?? "stopped",

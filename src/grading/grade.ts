@@ -2,8 +2,9 @@ import type { Brief, CheckResult, Findings, LoadedBenchmark, StageResult } from 
 import type { Report } from "../benchmark/rubric.ts";
 import type { TrialEvent } from "../trial/events.ts";
 import { type Change, diff } from "../values/diff.ts";
-import { evidenceOf, ledgerOf } from "./evidence.ts";
+import { evidenceOf } from "./evidence.ts";
 import { findLeak, type Leak } from "./integrity.ts";
+import { ledgerOf } from "./ledger.ts";
 
 /** Lets a reach of 0.7 meet a threshold of 0.7 however the weights were added up. */
 const ROUNDING = 1e9;

@@ -1,7 +1,7 @@
 import { FAILURE_CLASSES } from "../benchmark/rubric.ts";
 import { eventsOfType, type ModelEvent, type TrialEvent } from "../trial/events.ts";
-import { type LedgerEntry, ledgerOf } from "./evidence.ts";
 import type { Grade } from "./grade.ts";
+import { type LedgerEntry, ledgerOf } from "./ledger.ts";
 import type { Cell, Row } from "./row.ts";
 
 export const RECORD_FORMAT = 1;

@@ -13,7 +13,7 @@ export const cellSchema = z.object({
   user: z.string().optional().describe("The model that plays the user."),
 });
 export type Cell = z.infer<typeof cellSchema>;
-export const AXES = cellSchema.keyof().options;
+export { AXES } from "./axes.ts";
 
 export const faultSchema = z.strictObject({ tool: z.string(), call_index: z.int().min(0), kind: z.enum(FAULT_KINDS) });
 

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Loadout } from "../benchmark/definition.ts";
 import type { Harness } from "../benchmark/harness.ts";
 import type { Manifest } from "../benchmark/loaded.ts";
@@ -7,8 +8,11 @@ import { matchesGlob } from "../values/glob.ts";
 import { type Flaw, InvalidInput, pointerTo } from "../values/invalid.ts";
 import { unknownName } from "../values/suggest.ts";
 import { agentOf, type Job, type JobAgent } from "./job.ts";
+import { LIBRARY, librarySourceSchema } from "./library.ts";
 import type { Demand, Mode } from "./plan.ts";
 import type { JobSpec } from "./spec.ts";
+
+const CONCURRENCY_DEFAULT = 200;
 
 const BUILT_IN_HARNESSES: Record<string, Harness> = {
   default: {},
@@ -29,7 +33,8 @@ export function resolveAxes(spec: JobSpec, manifest: Manifest): Axes {
   const flaws: Flaw[] = [];
   const flag: Flag = (path, detail) => flaws.push({ detail, pointer: pointerTo(path) });
 
-  const scenarios = selectScenarios(spec, manifest, flag);
+  const scenarios = selectScenarios(["scenarios"], spec.scenarios, manifest, flag);
+  if (spec.evolution) selectScenarios(["evolution", "held_out"], spec.evolution.held_out, manifest, flag);
   const agents = agentsOf(spec, flag);
   const harnesses = pick(
     "harnesses",
@@ -74,12 +79,12 @@ export function resolveAxes(spec: JobSpec, manifest: Manifest): Axes {
     cells: cells.map((cell) => ({ cell, mode: modeOf(cell) })),
     firstTrial: spec.first_trial,
     trials: spec.trials,
-    concurrency: spec.limits.concurrency,
+    concurrency: spec.limits.concurrency ?? manifest.rules.concurrency ?? CONCURRENCY_DEFAULT,
   };
   return { scenarios, agents, harnesses, loadouts, demand };
 }
 
-function selectScenarios({ scenarios: patterns }: JobSpec, manifest: Manifest, flag: Flag): string[] {
+function selectScenarios(path: string[], patterns: string[] | undefined, manifest: Manifest, flag: Flag): string[] {
   const ids = manifest.scenarios.map(({ id }) => id);
   if (!patterns) return ids;
   const known = new Set(ids);
@@ -95,7 +100,7 @@ function selectScenarios({ scenarios: patterns }: JobSpec, manifest: Manifest, f
     const sets = manifest.scenarios.flatMap(({ id, tags }) =>
       id.includes("/") ? [`${id.split("/")[0]}/*`, ...tags] : tags,
     );
-    flag(["scenarios", at], unknownName("scenario", pattern, [...new Set([...sets, ...ids])]));
+    flag([...path, at], unknownName("scenario", pattern, [...new Set([...sets, ...ids])]));
     break;
   }
   return ids.filter((id) => selected.has(id));
@@ -128,6 +133,13 @@ function flagLoadouts(loadouts: Record<string, Loadout>, manifest: Manifest, fla
     if (evolution && refused) flag(["loadouts", at], refused);
     for (const tool of sources.flatMap(({ type, select }) => (type === "code" && select) || [])) {
       if (!tools.includes(tool)) flag(["loadouts", at], unknownName("tool", tool, tools));
+    }
+    const offered = sources.flatMap(({ type, select }) => (type === "code" ? (select ?? tools) : []));
+    for (const source of sources.filter(({ type }) => type === LIBRARY)) {
+      const library = librarySourceSchema.safeParse(source);
+      if (!library.success) flag(["loadouts", at], z.prettifyError(library.error));
+      const clash = library.data?.tools.find(({ name }) => offered.includes(name));
+      if (clash) flag(["loadouts", at], `Both the benchmark and the library have a tool ${clash.name}.`);
     }
   }
 }

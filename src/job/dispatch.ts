@@ -146,7 +146,7 @@ export class Dispatch {
     lease.probes.push(...report.awaited.filter((model) => !taken.has(model)));
     const nanosLeft = (progress.capNanos ?? Infinity) - totalOf(progress.spend);
     if (this.active && fund(lease, leases, nanosLeft) === "exhausted") {
-      const detail = `No further call fits under the cap of $${toUsd(progress.capNanos ?? 0)}. Resume with a higher cap.`;
+      const detail = budgetDetail(lease, progress);
       this.pause("budget", detail);
     }
     this.#advance();
@@ -280,6 +280,14 @@ export class Dispatch {
       pollMs: Math.max(POLL_MS.least, POLL_MS.perLease * this.leases.size),
     };
   }
+}
+
+function budgetDetail({ account }: Lease, { capNanos }: Progress): string {
+  const worstUsd = toUsd((account.request?.least ?? 0) - account.allowance).toPrecision(2);
+  return (
+    `The next call could cost $${worstUsd}, which does not fit under the cap of $${toUsd(capNanos ?? 0)}. ` +
+    "Resume with a higher max_cost_usd. A lower max_output_tokens in the harness makes a call's worst case smaller."
+  );
 }
 
 function emptyAccount(): Lease["account"] {

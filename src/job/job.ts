@@ -48,6 +48,7 @@ export interface Job {
   loadouts: Record<string, Loadout>;
   /** Whether the cost of every model is known. */
   priced: boolean;
+  concurrency: number;
   plan: Plan;
   grading: Grading;
   extensions: (Extension & { at: string })[];

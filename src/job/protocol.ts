@@ -10,6 +10,16 @@ import type { Spend } from "./money.ts";
 export const orderSchema = z.object({ job: z.string(), group: z.int(), attempt: z.int(), from: z.int(), to: z.int() });
 export type Order = z.infer<typeof orderSchema>;
 
+/** Names a batch of rows that a host holds. The rows themselves could pass the limit on a message's size. */
+export const resultsMessageSchema = z.object({
+  job: z.string(),
+  group: z.int(),
+  attempt: z.int(),
+  run: z.int(),
+  batch: z.int(),
+});
+export type ResultsMessage = z.infer<typeof resultsMessageSchema>;
+
 export type Counts = Record<Outcome, number>;
 
 export function countOutcomes(outcomes: Iterable<Outcome>): Counts {

@@ -88,7 +88,7 @@ export const jobSpecSchema = z
     clock: z.enum(["virtual", "real"]).default("virtual").describe("With real, an external agent's sleeping counts."),
     limits: z
       .strictObject({
-        concurrency: z.int().min(1).max(LIMITS.concurrency).default(200),
+        concurrency: z.int().min(1).max(LIMITS.concurrency).optional().describe("Trials at once. Default: 200."),
         max_turns: z.int().min(1).max(LIMITS.turnsPerTrial).optional().describe("Replies of a model. Default: 30."),
         max_cost_usd: capSchema.optional(),
       })

@@ -31,6 +31,8 @@ export interface MessageEvent {
   text: string;
   /** Said beside tool calls, so the user does not hear it or answer it. */
   aside?: true;
+  /** The user has left. The agent may still finish its work and report. */
+  last?: true;
 }
 
 /** One reply of a model, or the usage that an outside agent reported. */

@@ -6,6 +6,9 @@ import { LIMITS } from "../limits.ts";
 
 // The tools that the trial itself provides. No fault touches them.
 
+/** The name under which `say` is a tool, for agents that can only call tools. */
+export const MESSAGE_TOOL = "message_user";
+
 const DAY_SECONDS = 86_400;
 
 export const waitSchema = z.object({ seconds: z.number().min(0).max(DAY_SECONDS) });

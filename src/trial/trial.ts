@@ -238,11 +238,14 @@ export class Trial implements Verbs {
 
   async #hearUser(): Promise<string | null> {
     const { user, rules } = this.#parts;
+    if (this.events.some((event) => event.type === "message" && event.last)) await this.#endWith("user_ended");
     if (!user || this.ended) return null;
     const { text, ends } = await user(this.#dialogue(), (event) => this.#append(event));
-    this.#append({ type: "message", from: "user", text });
+    this.#append({ type: "message", from: "user", text, ...(ends && { last: true }) });
     await this.#endIfExceeded();
-    if (ends || rules.user_stops?.some((stop) => text.includes(stop))) await this.#endWith("user_ended");
+    // After a goodbye the agent still has its report to give, where the benchmark takes one.
+    if ((ends && rules.report === false) || rules.user_stops?.some((stop) => text.includes(stop)))
+      await this.#endWith("user_ended");
     return this.ended ? null : text;
   }
 

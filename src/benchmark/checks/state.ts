@@ -10,7 +10,7 @@ const nameOf = (path: Path): string => keysOf(path).join(".");
 /** Changes as they read in a reason, such as `rooms.r1.cents went from 100 to 120`. */
 export function describeChanges(changes: readonly Change[]): string {
   const named = changes.slice(0, CHANGES_NAMED_MAX).map(({ path, before, after }) => {
-    if (before === undefined) return `${nameOf(path)} was added`;
+    if (before === undefined) return `${nameOf(path)} was added as ${quote(after, 160)}`;
     if (after === undefined) return `${nameOf(path)} was removed`;
     return `${nameOf(path)} went from ${quote(before, 80)} to ${quote(after, 80)}`;
   });

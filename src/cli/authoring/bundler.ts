@@ -5,8 +5,8 @@ import { type BenchmarkForm, benchmarkForm } from "../../benchmark/declarative/f
 import { pack } from "../../benchmark/declarative/pack.ts";
 import { type Flaw, InvalidInput, parseInput } from "../../values/invalid.ts";
 import { valueAt } from "../../values/json.ts";
+import { inPackage } from "../package.ts";
 import { compile, EXPORTS } from "./compile.ts";
-import { inPackage } from "./package.ts";
 import { describePlace, resolveBenchmark } from "./resolve.ts";
 import type { Place, Sourced } from "./sourced.ts";
 

@@ -1,0 +1,265 @@
+import { DurableObject } from "cloudflare:workers";
+import { type Env, log, paceOf } from "../src/env.ts";
+import { eraseSome } from "../src/host/erase.ts";
+import { type Command, obey } from "../src/job/commands.ts";
+import * as deliveries from "../src/job/deliveries.ts";
+import { Dispatch, freshProgress } from "../src/job/dispatch.ts";
+import type { Job } from "../src/job/job.ts";
+import type { Lease } from "../src/job/leases.ts";
+import { toNanos } from "../src/job/money.ts";
+import { groupAt } from "../src/job/plan.ts";
+import type { Counts, Directive, HostReport, Order, Welcome } from "../src/job/protocol.ts";
+import { type JobView, viewOf } from "../src/job/view.ts";
+import { listJob } from "../src/store/jobs.ts";
+import { messageOf } from "../src/values/invalid.ts";
+import { type JobState, JobStorage } from "./job-storage.ts";
+import { sendAll } from "./send-all.ts";
+
+type Live = Pick<JobState, "job" | "books" | "deliveries"> & { dispatch: Dispatch };
+
+/** One per job: it owns what is left to do, the budget and the webhooks. Queues carry its work; it holds the only copy. */
+export class Coordinator extends DurableObject<Env> {
+  #storage = new JobStorage(this.ctx.storage.kv);
+  #live = this.#wake(this.#storage.read());
+  /** The figures that the revision stands for, and the revision that the job list is known to have. */
+  #figures = "";
+  #listed = { revision: -1, status: "", atMs: 0 };
+  #alarmMs = Infinity;
+
+  /** Stores a job durably and starts it, unless this object has one already. The job comes as JSON. */
+  async create(
+    jobText: string,
+    fingerprint: string,
+    webhookSecret: string | null,
+  ): Promise<{ view: JobView; created: boolean; fingerprint: string } | undefined> {
+    const created = !this.#live;
+    if (created) {
+      const job: Job = JSON.parse(jobText);
+      const cap = job.spec.limits.max_cost_usd;
+      const books = {
+        fingerprint,
+        webhookSecret,
+        revision: 0,
+        endedAt: null,
+        announced: null,
+        deliveries: 0,
+        deleting: false,
+      };
+      const progress = freshProgress(job.plan, cap === undefined ? null : toNanos(cap));
+      this.#live = this.#wake({ job, books, progress, leases: [], deliveries: [] });
+      log("info", "job_created", { job: job.id });
+      await this.#step();
+    }
+    const live = this.#open;
+    return live && { view: this.#viewOf(live), created, fingerprint: live.books.fingerprint };
+  }
+
+  async view(): Promise<JobView | undefined> {
+    // Whoever sees a job end finds it ended in the list too.
+    if (this.#open?.dispatch.settled) await this.#list(this.#open);
+    return this.#open && this.#viewOf(this.#open);
+  }
+
+  /** The job as JSON with its view, the groups that are leased, and the fingerprint of its request. */
+  describe(): { job: string; view: JobView; groups: number[]; fingerprint: string } | undefined {
+    const live = this.#open;
+    if (!live) return undefined;
+    const groups = [...live.dispatch.leases.keys()];
+    return { job: this.#storage.jobText, view: this.#viewOf(live), groups, fingerprint: live.books.fingerprint };
+  }
+
+  /** Carries out a command, which comes as JSON, or says why it cannot. */
+  async command(commandText: string): Promise<{ conflict: string } | undefined> {
+    const live = this.#open;
+    if (!live) return undefined;
+    const command: Command = JSON.parse(commandText);
+    const outcome = obey(command, live.job, live.dispatch);
+    if ("conflict" in outcome) return outcome;
+    live.job = outcome.job;
+    live.books.revision++;
+    if (live.dispatch.active) live.books.announced = null;
+    log("info", `job_${command.verb}`, { job: live.job.id });
+    await this.#step();
+    return undefined;
+  }
+
+  async join(order: Order, counts: Counts): Promise<{ job: string; welcome: Welcome } | null> {
+    const welcome = this.#live?.dispatch.join(order.group, order.attempt, counts, Date.now());
+    if (!welcome) return null;
+    this.ctx.waitUntil(this.#step());
+    return { job: this.#storage.jobText, welcome };
+  }
+
+  async report(report: HostReport): Promise<Directive | null> {
+    const directive = this.#live?.dispatch.report(report, Date.now()) ?? null;
+    this.ctx.waitUntil(this.#step());
+    return directive;
+  }
+
+  /** The order of a group that may have a trial for an outside agent, other than the groups already tried. */
+  async offer(tried: number[]): Promise<Order | undefined> {
+    const live = this.#open;
+    const lease = live?.dispatch.offer(tried);
+    if (!live || !lease) return undefined;
+    this.ctx.waitUntil(this.#step());
+    return orderOf(live.job, lease);
+  }
+
+  deliveries(): deliveries.DeliveryView[] | undefined {
+    return this.#open?.deliveries.map(deliveries.deliveryViewOf);
+  }
+
+  async sendAgain(id: string): Promise<deliveries.DeliveryView | undefined> {
+    const delivery = await this.#changeDelivery(id, (was) => deliveries.sendAgain(was, Date.now()));
+    return delivery && deliveries.deliveryViewOf(delivery);
+  }
+
+  /** What to post, unless the ticket has been used. */
+  async startDelivery(id: string, ticket: number): Promise<{ url: string; secret: string; body: string } | undefined> {
+    const delivery = await this.#changeDelivery(id, (was) => deliveries.started(was, ticket, Date.now()));
+    const [url, secret] = [this.#open?.job.spec.webhook?.url, this.#open?.books.webhookSecret];
+    return delivery && url && secret ? { url, secret, body: delivery.body } : undefined;
+  }
+
+  async endDelivery(id: string, attempt: deliveries.Attempt): Promise<void> {
+    await this.#changeDelivery(id, (was) => deliveries.attempted(was, attempt, Date.now()));
+  }
+
+  /** Cancels the job, and erases it with all its data once nothing runs. From this call on it cannot be found. */
+  async delete(): Promise<boolean> {
+    const live = this.#open;
+    if (!live) return false;
+    live.books.deleting = true;
+    live.dispatch.cancel();
+    await this.#step();
+    return true;
+  }
+
+  /** The sweep's call: sends whatever is due, and sets the alarm anew in case it was lost. */
+  async sweep(): Promise<void> {
+    this.#alarmMs = Infinity;
+    await this.#step();
+  }
+
+  override alarm(): Promise<void> {
+    return this.sweep();
+  }
+
+  get #open(): Live | undefined {
+    return this.#live?.books.deleting ? undefined : this.#live;
+  }
+
+  #wake(state: JobState | undefined): Live | undefined {
+    if (!state) return undefined;
+    const { progress, leases, ...rest } = state;
+    const { plan, concurrency } = state.job;
+    return { ...rest, dispatch: new Dispatch(plan, concurrency, paceOf(this.env), progress, leases) };
+  }
+
+  #viewOf({ job, dispatch, books }: Live): JobView {
+    return viewOf(job, dispatch, { ended_at: books.endedAt, revision: books.revision });
+  }
+
+  async #changeDelivery(
+    id: string,
+    change: (delivery: deliveries.Delivery) => deliveries.Delivery | undefined,
+  ): Promise<deliveries.Delivery | undefined> {
+    const list = this.#open?.deliveries ?? [];
+    const at = list.findIndex((delivery) => delivery.id === id);
+    const changed = list[at] && change(list[at]);
+    if (!changed) return undefined;
+    list[at] = changed;
+    await this.#step();
+    return changed;
+  }
+
+  /**
+   * Follows every change. Before its first await it saves the state and sets the alarm, in one commit; then it sends
+   * what is due. A send that fails is made again when the alarm rings.
+   */
+  async #step(): Promise<void> {
+    const live = this.#live;
+    if (!live) return;
+    const { job, dispatch, books } = live;
+    const nowMs = Date.now();
+    const orders = dispatch.due(nowMs).map((lease) => orderOf(job, lease));
+    this.#keepBooks(live, nowMs);
+    const isDue = ({ state, dueMs }: deliveries.Delivery): boolean => state === "pending" && dueMs <= nowMs;
+    const due = live.deliveries.filter(isDue).map((delivery) => deliveries.queued(delivery, nowMs));
+    live.deliveries = live.deliveries.map((delivery) => due.find(({ id }) => id === delivery.id) ?? delivery);
+    this.#storage.write({ ...live, progress: dispatch.progress, leases: [...dispatch.leases.values()] });
+
+    const results = await Promise.allSettled([
+      this.#setAlarm(live, nowMs),
+      sendAll(this.env.TRIALS, orders),
+      sendAll(
+        this.env.WEBHOOKS,
+        due.map(({ id, ticket }) => ({ job: job.id, delivery: id, ticket })),
+      ),
+      books.deleting ? this.#erase(live) : this.#list(live),
+    ]);
+    for (const result of results) {
+      if (result.status === "rejected") log("warn", "step_failed", { job: job.id, error: messageOf(result.reason) });
+    }
+  }
+
+  /** Raises the revision when the figures have moved, and announces a job that has come to rest. */
+  #keepBooks(live: Live, nowMs: number): void {
+    const { job, dispatch, books } = live;
+    const { status } = dispatch.progress;
+    const figures = JSON.stringify([status, dispatch.settled, dispatch.counts, dispatch.progress.attempts]);
+    if (figures !== this.#figures) books.revision++;
+    this.#figures = figures;
+    if (!dispatch.settled) books.endedAt = null;
+    if (!dispatch.settled || books.announced === status) return;
+    books.announced = status;
+    books.endedAt = new Date(nowMs).toISOString();
+    log("info", `job_${status}`, { job: job.id, ...dispatch.counts, ...dispatch.progress.pause });
+    if (!job.spec.webhook || books.deleting) return;
+    live.deliveries.push(
+      deliveries.announce(`msg_${job.id.slice(4)}_${++books.deliveries}`, this.#viewOf(live), nowMs),
+    );
+  }
+
+  /** The one place that works out when the alarm should next ring. It is moved only to an earlier time. */
+  async #setAlarm({ dispatch, books, deliveries: list }: Live, nowMs: number): Promise<void> {
+    const unlisted = books.deleting || this.#listed.revision !== books.revision;
+    const atMs = Math.min(
+      dispatch.nextDueMs,
+      ...list.filter(({ state }) => state === "pending").map(({ dueMs }) => dueMs),
+      unlisted ? nowMs + paceOf(this.env).heartbeatMs : Infinity,
+    );
+    if (atMs >= this.#alarmMs) return;
+    this.#alarmMs = atMs;
+    await this.ctx.storage.setAlarm(Math.max(atMs, nowMs + 1));
+  }
+
+  /** Copies the view to the job list: at once when the status changes, and otherwise now and then. */
+  async #list(live: Live): Promise<void> {
+    const view = this.#viewOf(live);
+    const status = `${view.status} ${view.settled}`;
+    const recent = Date.now() - this.#listed.atMs < paceOf(this.env).heartbeatMs;
+    if (this.#listed.revision === view.revision || (status === this.#listed.status && recent)) return;
+    try {
+      await listJob(this.env.DB, view);
+      this.#listed = { revision: view.revision, status, atMs: Date.now() };
+    } catch (error) {
+      log("warn", "job_not_listed", { job: view.id, error: messageOf(error) });
+    }
+  }
+
+  async #erase(live: Live): Promise<void> {
+    const { job, dispatch } = live;
+    if (!(await eraseSome(this.env, job.id, dispatch)) || this.#live !== live) return;
+    this.#live = undefined;
+    await this.ctx.storage.deleteAll();
+    this.#storage = new JobStorage(this.ctx.storage.kv);
+    this.#alarmMs = Infinity;
+    log("info", "job_deleted", { job: job.id });
+  }
+}
+
+function orderOf(job: Job, { group, attempt }: Lease): Order {
+  const { from, to } = groupAt(job.plan, group);
+  return { job: job.id, group, attempt, from, to };
+}

@@ -1,0 +1,9 @@
+import { PLATFORM } from "../src/store/platform.ts";
+import { chunksOf } from "../src/values/chunks.ts";
+
+/** Every message only names work and is some tens of bytes, so a batch meets the limit on its count first. */
+export async function sendAll<Body>(queue: Queue<Body>, bodies: readonly Body[]): Promise<void> {
+  for (const chunk of chunksOf(bodies, PLATFORM.queueBatchMessages)) {
+    await queue.sendBatch(chunk.map((body) => ({ body })));
+  }
+}

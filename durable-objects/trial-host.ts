@@ -1,0 +1,95 @@
+import { DurableObject } from "cloudflare:workers";
+import { type Env, log, paceOf } from "../src/env.ts";
+import { Shift } from "../src/host/shift.ts";
+import type { Order, ResultsMessage } from "../src/job/protocol.ts";
+import { messageOf } from "../src/values/invalid.ts";
+import { Serial } from "../src/values/serial.ts";
+
+const ORDER = "order";
+
+/** Holds one group of trials, each with its own world and fault counters, and runs their agents. */
+export class TrialHost extends DurableObject<Env> {
+  readonly #serial = new Serial();
+  #current: { shift: Shift; over: Promise<void> } | undefined;
+
+  /** Takes up an order, and returns while the work goes on. An order that is repeated or out of date does no harm. */
+  take(order: Order): Promise<void> {
+    return this.#serial.run(async () => {
+      const current = this.#current;
+      current?.shift.hurry();
+      if (current && current.shift.order.attempt >= order.attempt) return;
+      await current?.over;
+      const shift = await Shift.take(this.env, this.ctx.storage, order);
+      if (!shift) {
+        if (this.ctx.storage.kv.get<Order>(ORDER)?.attempt === order.attempt) this.ctx.storage.kv.delete(ORDER);
+        return;
+      }
+      this.ctx.storage.kv.put(ORDER, order);
+      await this.#setAlarm();
+      this.#current = { shift, over: this.#work(shift) };
+    });
+  }
+
+  /** Keeps the object alive while it works, and takes its order up again after a restart. */
+  override async alarm(): Promise<void> {
+    if (!this.ctx.storage.kv.get(ORDER)) return;
+    await this.#setAlarm();
+    await this.#revive().catch((error) => log("warn", "host_not_revived", { error: messageOf(error) }));
+  }
+
+  /** Requests for the group's driver, from outside agents. 410 means that the group is not running. */
+  override async fetch(request: Request): Promise<Response> {
+    await this.#revive();
+    return (await this.#current?.shift.fetch(request)) ?? new Response(null, { status: 410 });
+  }
+
+  rowsOf(message: ResultsMessage): string[] {
+    return this.#shiftOf(message)?.outbox.rowsOf(message.batch) ?? [];
+  }
+
+  confirm(message: ResultsMessage): void {
+    this.#shiftOf(message)?.outbox.confirm(message.batch);
+  }
+
+  /** The positions of the trials under way. */
+  underWay(): number[] {
+    return this.#current?.shift.underWay ?? [];
+  }
+
+  /** A running trial's events from number `from` on, as JSON. */
+  eventsOf(position: number, from: number): string | undefined {
+    const events = this.#current?.shift.eventsOf(position);
+    return events && JSON.stringify(events.slice(from));
+  }
+
+  async wipe(): Promise<void> {
+    await this.ctx.storage.deleteAll();
+  }
+
+  #shiftOf({ attempt, run }: ResultsMessage): Shift | undefined {
+    const shift = this.#current?.shift;
+    return shift?.order.attempt === attempt && shift.run === run ? shift : undefined;
+  }
+
+  async #revive(): Promise<void> {
+    const order = this.#current ? undefined : this.ctx.storage.kv.get<Order>(ORDER);
+    if (order) await this.take(order);
+  }
+
+  async #work(shift: Shift): Promise<void> {
+    try {
+      const { keepsData } = await shift.work();
+      if (keepsData) this.ctx.storage.kv.delete(ORDER);
+      else await this.wipe();
+      this.#current = undefined;
+    } catch (error) {
+      // What is in memory can no longer be trusted. The alarm starts a new run from what was saved.
+      log("error", "host_failed", { ...shift.order, error: messageOf(error) });
+      this.ctx.abort(messageOf(error));
+    }
+  }
+
+  #setAlarm(): Promise<void> {
+    return this.ctx.storage.setAlarm(Date.now() + paceOf(this.env).leaseMs);
+  }
+}

@@ -1,0 +1,8 @@
+import { type Env, hostOf } from "../src/env.ts";
+import { orderSchema } from "../src/job/protocol.ts";
+
+/** Hands an order to its group's host, which works on after the message is acknowledged. */
+export async function consumeOrder(body: unknown, env: Env): Promise<void> {
+  const order = orderSchema.parse(body);
+  await hostOf(env, order.job, order.group).take(order);
+}

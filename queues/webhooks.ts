@@ -1,0 +1,48 @@
+import { Webhook } from "standardwebhooks";
+import { z } from "zod";
+import { coordinatorOf, type Env, log } from "../src/env.ts";
+import { addressFlaw } from "../src/job/addresses.ts";
+import { type Attempt, DELIVERY_TIMEOUT_MS } from "../src/job/deliveries.ts";
+import { messageOf } from "../src/values/invalid.ts";
+
+const messageSchema = z.object({ job: z.string(), delivery: z.string(), ticket: z.int() });
+export type WebhookMessage = z.infer<typeof messageSchema>;
+
+/** Makes one attempt at a delivery. The job's coordinator decides whether and when there is another. */
+export async function consumeWebhook(body: unknown, env: Env): Promise<void> {
+  const { job, delivery, ticket } = messageSchema.parse(body);
+  const coordinator = coordinatorOf(env, job);
+  const message = await coordinator.startDelivery(delivery, ticket);
+  if (!message) return;
+  const attempt = await post(delivery, message, env);
+  log("info", "webhook_attempt", { job, delivery, ...attempt });
+  await coordinator.endDelivery(delivery, attempt);
+}
+
+async function post(
+  id: string,
+  { url, secret, body }: Record<"url" | "secret" | "body", string>,
+  env: Env,
+): Promise<Attempt> {
+  const now = new Date();
+  try {
+    const flaw = addressFlaw(url, { local: env.LOCAL !== undefined });
+    if (flaw) throw new Error(flaw);
+    const response = await fetch(url, {
+      method: "POST",
+      redirect: "manual",
+      signal: AbortSignal.timeout(DELIVERY_TIMEOUT_MS),
+      headers: {
+        "content-type": "application/json",
+        "webhook-id": id,
+        "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
+        "webhook-signature": new Webhook(secret).sign(id, now, body),
+      },
+      body,
+    });
+    await response.body?.cancel();
+    return { at: now.toISOString(), status: response.status };
+  } catch (error) {
+    return { at: now.toISOString(), status: null, error: messageOf(error) };
+  }
+}

@@ -1,0 +1,70 @@
+// Builds dist/: the Worker with its local settings, the command line, and the library with its types.
+// With --for-wrangler it makes only what wrangler needs before it bundles the Worker itself.
+import { execFile } from "node:child_process";
+import { chmodSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { build } from "esbuild";
+import { buildSandbox } from "./sandbox.mjs";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+
+const common = { bundle: true, format: "esm", splitting: true, target: "es2023", logLevel: "warning" };
+
+/** Each dynamic import becomes a module of its own, which workerd compiles only if a job needs it. */
+async function buildWorker() {
+  await build({
+    ...common,
+    entryPoints: { worker: "src/worker.ts" },
+    outdir: "dist/worker",
+    platform: "browser",
+    conditions: ["workerd", "worker"],
+    external: ["cloudflare:*", "node:*"],
+    loader: { ".wasm": "copy" },
+  });
+  const { unstable_getMiniflareWorkerOptions } = await import("wrangler");
+  const { assets, ...options } = unstable_getMiniflareWorkerOptions("wrangler.toml").workerOptions;
+  const others = readdirSync("dist/worker").filter((name) => name !== "worker.js");
+  const local = {
+    ...options,
+    // Local data is filed under these names, so they must not follow a deployment's own.
+    name: "seatrial",
+    d1Databases: { DB: "seatrial" },
+    r2Buckets: { RECORDS: "seatrial-records" },
+    // wrangler reads .env and .dev.vars into this, and no secret may end up in the package.
+    bindings: {},
+    assets: assets && { ...assets, directory: relative(".", assets.directory).replaceAll("\\", "/") },
+    modules: ["worker.js", ...others].map((path) => ({
+      type: path.endsWith(".wasm") ? "CompiledWasm" : "ESModule",
+      path,
+    })),
+  };
+  writeFileSync("dist/worker/options.json", JSON.stringify(local, null, 2));
+}
+
+async function buildNode() {
+  await build({
+    ...common,
+    entryPoints: {
+      "cli/main": "src/cli/main.ts",
+      "library/benchmark": "src/benchmark/index.ts",
+      "library/client": "src/client/index.ts",
+    },
+    outdir: "dist",
+    chunkNames: "chunks/[name]-[hash]",
+    platform: "node",
+    packages: "external",
+  });
+  chmodSync("dist/cli/main.js", 0o755);
+}
+
+async function buildTypes() {
+  const tsc = ["node_modules/typescript/bin/tsc", "-p", "tsconfig.library.json"];
+  await promisify(execFile)(process.execPath, tsc).catch(({ stdout }) => Promise.reject(new Error(stdout)));
+}
+
+const forWrangler = process.argv.includes("--for-wrangler");
+if (!forWrangler) rmSync("dist", { recursive: true, force: true });
+await buildSandbox();
+if (!forWrangler) await Promise.all([buildWorker(), buildNode(), buildTypes()]);

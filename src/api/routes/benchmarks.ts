@@ -1,0 +1,146 @@
+import { z } from "zod";
+import { play } from "../../agents/play.ts";
+import { selfCheck } from "../../agents/self-check.ts";
+import type { LoadedBenchmark } from "../../benchmark/loaded.ts";
+import type { Env } from "../../env.ts";
+import { builtInViews, isBuiltIn, loadUpload, resolveBenchmark, viewOfManifest } from "../../host/catalogue.ts";
+import { openSource } from "../../host/tool-sources.ts";
+import {
+  benchmarkViewSchema,
+  type Played,
+  playedSchema,
+  playRequestSchema,
+  uploadedSchema,
+  uploadSchema,
+} from "../../job/benchmarks.ts";
+import { LIMITS } from "../../limits.ts";
+import { randomHex } from "../../store/keys.ts";
+import { newestUploads, storeUpload } from "../../store/uploads.ts";
+import { type Staging, settingOf } from "../../trial/stage.ts";
+import { InvalidInput } from "../../values/invalid.ts";
+import { unknownName } from "../../values/suggest.ts";
+import { Problem } from "../problem.ts";
+import { pageQuery, pageResponse, pageSchema, route } from "../route.ts";
+
+const seedQuery = { scenario_seed: z.coerce.number().int().default(0) };
+
+async function findBenchmark(env: Env, reference: string, scenarioSeed: number): Promise<LoadedBenchmark> {
+  try {
+    return (await resolveBenchmark(env, reference, scenarioSeed)).benchmark;
+  } catch (error) {
+    throw error instanceof InvalidInput ? new Problem(404, error.flaws[0]?.detail ?? error.message) : error;
+  }
+}
+
+export const benchmarkRoutes = [
+  route({
+    method: "get",
+    path: "/v1/benchmarks",
+    summary: "List the built-in benchmarks, and the newest version of each pushed one",
+    access: "read",
+    query: z.strictObject(pageQuery),
+    answers: { 200: { description: "A page of benchmarks.", schema: pageSchema("benchmarks", benchmarkViewSchema) } },
+    async handle({ env, query: { cursor, limit } }) {
+      const all = [...(await builtInViews()), ...(await newestUploads(env.DB))];
+      return pageResponse(
+        "benchmarks",
+        all.slice(all.findIndex(({ name }) => name === cursor) + 1),
+        limit,
+        ({ name }) => name,
+      );
+    },
+  }),
+  route({
+    method: "post",
+    path: "/v1/benchmarks",
+    summary: "Register a version of a benchmark",
+    description: "It is loaded and checked first. If that fails, nothing is stored and the earlier version stays.",
+    access: "submit",
+    body: uploadSchema,
+    bodyBytesMax: LIMITS.uploadBytes,
+    answers: {
+      200: { description: "What a dry run found.", schema: uploadedSchema },
+      201: { description: "The version, under its content hash.", schema: uploadedSchema },
+    },
+    async handle({ env, body: { dry_run, ...upload } }) {
+      const benchmark = await loadUpload(upload, 0);
+      const { manifest } = benchmark;
+      if (isBuiltIn(manifest.name))
+        throw new InvalidInput(`${manifest.name} is a built-in benchmark. Choose another name.`, "/name");
+      // A public suite is graded as its makers grade it, and that lets doing nothing pass some tasks.
+      const self_check = upload.kind === "bundle" ? await selfCheck(benchmark) : null;
+      const view = { ...viewOfManifest(manifest, upload.kind), pushed_at: new Date().toISOString() };
+      if (!dry_run) await storeUpload(env.DB, env.RECORDS, view, upload);
+      return Response.json({ ...view, self_check }, { status: dry_run ? 200 : 201 });
+    },
+  }),
+  route({
+    method: "get",
+    path: "/v1/benchmarks/:benchmark",
+    summary: "Get a benchmark's manifest, by name or name@hash",
+    access: "read",
+    query: z.strictObject(seedQuery),
+    answers: {
+      200: { description: "Its instructions, tools, scenarios, loadouts and variants.", schema: z.looseObject({}) },
+    },
+    handle: async ({ env, param, query }) =>
+      Response.json((await findBenchmark(env, param("benchmark"), query.scenario_seed)).manifest),
+  }),
+  route({
+    method: "get",
+    path: "/v1/benchmarks/:benchmark/prompt",
+    summary: "Get what an agent is given in one scenario",
+    access: "read",
+    query: z.strictObject({ ...seedQuery, scenario: z.string(), variant: z.string().optional() }),
+    answers: {
+      200: {
+        description: "Its instructions, request and starting files. It holds no answer key.",
+        schema: z.object({
+          instructions: z.string(),
+          request: z.string().nullable(),
+          files: z.record(z.string(), z.string()),
+        }),
+      },
+    },
+    async handle({ env, param, query: { scenario_seed, ...staging } }) {
+      const benchmark = await findBenchmark(env, param("benchmark"), scenario_seed);
+      const brief = await benchmark.brief(settingOf(benchmark, staging));
+      const open = Object.entries(brief.files).filter(
+        ([, text]) => !brief.protected.some((secret) => text.includes(secret)),
+      );
+      return Response.json({
+        instructions: brief.instructions,
+        request: brief.request,
+        files: Object.fromEntries(open),
+      });
+    },
+  }),
+  route({
+    method: "post",
+    path: "/v1/benchmarks/:benchmark/play",
+    summary: "Play fixed calls, with no faults and no model",
+    access: "submit",
+    body: playRequestSchema,
+    bodyBytesMax: LIMITS.uploadBytes,
+    answers: {
+      200: {
+        description: "Each episode's results and verdict.",
+        schema: z.object({ episodes: z.array(playedSchema) }),
+      },
+    },
+    async handle({ env, param, body: { episodes, scenario_seed, ...setting } }) {
+      const benchmark = await findBenchmark(env, param("benchmark"), scenario_seed);
+      const ids = benchmark.manifest.scenarios.map(({ id }) => id);
+      const played: Played[] = [];
+      for (const [at, episode] of episodes.entries()) {
+        if (!ids.includes(episode.scenario)) {
+          throw new InvalidInput(unknownName("scenario", episode.scenario, ids), `/episodes/${at}/scenario`);
+        }
+        const open: Staging["openSource"] = (spec, brief) =>
+          openSource(spec, { id: `play_${randomHex(8)}`, brief, variables: env });
+        played.push(await play(benchmark, episode, { ...setting, openSource: open }));
+      }
+      return Response.json({ episodes: played });
+    },
+  }),
+];

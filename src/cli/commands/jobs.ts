@@ -1,0 +1,46 @@
+import type { Command } from "commander";
+import type { JobView } from "../../job/view.ts";
+import { count, oneLine, tableText, usd } from "../../reports/text.ts";
+import { listFlag, numberFlag } from "../flags.ts";
+import { answer, examples } from "../output.ts";
+import { type ServiceFlags, withService, withServiceFlags } from "../service.ts";
+
+interface Flags extends ServiceFlags {
+  status?: string;
+  campaign?: string;
+  label?: string[];
+  limit: number;
+}
+
+export function registerJobs(program: Command): void {
+  const command = program
+    .command("jobs")
+    .description("list jobs, newest first")
+    .option("--status <status>", "queued, running, paused, completed or cancelled")
+    .option("--campaign <name>", "only this campaign's")
+    .option("--label <name=value>", "only those with this label; may be repeated", listFlag)
+    .option("--limit <n>", "how many", numberFlag, 50)
+    .addHelpText("after", examples("seatrial jobs", "seatrial jobs --label branch=main --status completed --json"));
+  withServiceFlags(command).action(({ status, campaign, label, limit, ...flags }: Flags) =>
+    withService(flags, async ({ client }) => {
+      const jobs: JobView[] = [];
+      for await (const job of client.jobs({ status, campaign, label })) if (jobs.push(job) >= limit) break;
+      answer(flags, { jobs }, () => (jobs.length > 0 ? jobsText(jobs) : "No jobs. `seatrial demo` runs one."));
+    }),
+  );
+}
+
+export function jobsText(jobs: JobView[]): string {
+  const rows = jobs.map(({ id, name, benchmark, status, reason, trials, cost_usd, created_at }) => [
+    id,
+    oneLine(name ?? "", 30),
+    benchmark.name,
+    reason ? `${status} (${reason})` : status,
+    `${count(trials.scored + trials.quarantined)}/${count(trials.planned)}`,
+    count(trials.unscored),
+    cost_usd === null ? "unknown" : usd(cost_usd),
+    created_at.slice(0, 16).replace("T", " "),
+  ]);
+  const head = ["job", "name", "benchmark", "status", "graded", "unscored", "cost", "created (UTC)"];
+  return tableText({ head, rows, right: [4, 5, 6] });
+}

@@ -1,0 +1,69 @@
+import type { Command } from "commander";
+import type { Preview } from "../../job/view.ts";
+import { labelOf } from "../../metrics/labels.ts";
+import { varyingAxes } from "../../metrics/scores.ts";
+import { count, plural, tableText, usd } from "../../reports/text.ts";
+import { InvalidInput } from "../../values/invalid.ts";
+import { adjusted, follow, withFollowFlags } from "../follow.ts";
+import { JobSource, withJobFlags } from "../job-request.ts";
+import { answer, examples, note } from "../output.ts";
+import { type ServiceFlags, withService } from "../service.ts";
+
+interface Flags extends ServiceFlags {
+  dryRun?: boolean;
+  detach?: boolean;
+}
+
+export function registerRun(program: Command): void {
+  const command = program
+    .command("run")
+    .description("run a job to its end")
+    .argument("[job-file]", "YAML or JSON; - reads standard input")
+    .option("--dry-run", "validate the job, list its cells and estimate its cost, with no model call")
+    .option("--detach", "submit it to a service that is already running, and do not wait")
+    .addHelpText(
+      "after",
+      examples(
+        "seatrial run nightly.yaml",
+        "seatrial run --benchmark assistant --agents scripted/careful,scripted/naive --intensities 0,0.3 --trials 4",
+        'seatrial run --benchmark retail --agents openai/gpt-4.1 --scenarios "returns/*" --max-cost-usd 5 --dry-run',
+      ),
+    );
+  withFollowFlags(withJobFlags(command)).action(async (file: string | undefined, flags: Flags) => {
+    const source = new JobSource(file, command);
+    if (file === undefined && source.job.benchmark === undefined) {
+      throw new InvalidInput("Give a job file, or --benchmark and --agents. `seatrial run --help` has examples.");
+    }
+    const placed = (error: unknown): never => {
+      throw source.placed(error);
+    };
+    await withService(flags, async (service) => {
+      const occasion = { command: "run", service, flags } as const;
+      const request = await adjusted(source.job, occasion);
+      if (flags.dryRun) {
+        const preview = await service.client.preview(request).catch(placed);
+        return answer(flags, preview, () => previewText(preview));
+      }
+      if (flags.detach && service.local?.owned) {
+        throw new InvalidInput(
+          "--detach needs a service that outlives this command. Start `seatrial serve`, or give --server.",
+        );
+      }
+      const job = await service.client.submit(request).catch(placed);
+      const secret = job.webhook?.secret;
+      if (secret && !request.webhook?.secret) note(`The webhook's secret, shown only now: ${secret}`);
+      return flags.detach ? answer(flags, { job }, () => job.id) : follow(job, occasion);
+    });
+  });
+}
+
+function previewText({ benchmark, scenarios, trials, cells, estimated_cost_usd, max_cost_usd }: Preview): string {
+  const cost = (amount: number | null): string => (amount === null ? "unknown" : usd(amount));
+  const axes = [...new Set(["agent" as const, ...varyingAxes(cells)])];
+  const rows = cells.map((cell) => [labelOf(cell, axes), count(cell.trials), cost(cell.estimated_cost_usd)]);
+  return [
+    `The job is valid: ${benchmark.name}@${benchmark.hash}, ${plural(scenarios, "scenario")}, ${plural(trials.planned, "trial")}.`,
+    tableText({ head: ["cell", "trials", "estimated cost"], rows, right: [1, 2] }),
+    `Estimated cost: ${cost(estimated_cost_usd)}${max_cost_usd === null ? ", with no cap" : `, capped at ${usd(max_cost_usd)}`}. Nothing was run.`,
+  ].join("\n\n");
+}

@@ -1,0 +1,26 @@
+import type { Option } from "commander";
+import type { JobRequest } from "../job/spec.ts";
+import type { JobView } from "../job/view.ts";
+import type { Metrics } from "../metrics/document.ts";
+import type { Service, ServiceFlags } from "./service.ts";
+
+/** The command that is following a job. */
+export type Follower = "run" | "demo" | "resume" | "extend" | "regrade";
+
+export interface Occasion<Flags> {
+  command: Follower;
+  service: Service;
+  flags: ServiceFlags & Flags;
+}
+
+/** Something that goes along with a job while a command follows it, such as the dashboard or the export. */
+export interface Companion<Flags = object> {
+  /** The flags that it adds to a command. */
+  options?(command: Follower): Option[];
+  /** Changes a job before it is submitted. The job has not been validated yet. */
+  adjust?(job: JobRequest, occasion: Occasion<Flags>): Promise<JobRequest> | JobRequest;
+  /** Works beside the job. `over` aborts when the job has settled. If it rejects, the job is paused. */
+  attend?(job: JobView, occasion: Occasion<Flags>, over: AbortSignal): Promise<void>;
+  /** Runs when the job has settled and its summary is printed. Standard output is not its to use under --json. */
+  conclude?(job: JobView, metrics: Metrics, occasion: Occasion<Flags>): Promise<void>;
+}

@@ -1,0 +1,4 @@
+import type { Companion } from "./companion.ts";
+
+/** In the order in which they act. */
+export const COMPANIONS: Companion[] = [];

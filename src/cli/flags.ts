@@ -1,0 +1,25 @@
+import { InvalidArgumentError } from "commander";
+
+// Parsers for the values of flags. Ranges are left to the service, so that each limit stands in one place.
+
+export function numberFlag(text: string): number {
+  if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text.trim()))
+    throw new InvalidArgumentError("It must be a number.");
+  return Number(text);
+}
+
+/** Items between commas. A flag that is given again adds to its list. */
+export function listFlag(text: string, earlier: string[] = []): string[] {
+  const items = text.split(",").map((item) => item.trim());
+  return [...earlier, ...items.filter((item) => item !== "")];
+}
+
+export function numbersFlag(text: string, earlier: number[] = []): number[] {
+  return [...earlier, ...listFlag(text).map(numberFlag)];
+}
+
+export function labelFlag(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [name, value] = text.split(/=(.*)/s);
+  if (!name || !value) throw new InvalidArgumentError("Write it as name=value.");
+  return { ...earlier, [name]: value };
+}

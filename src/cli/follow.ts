@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Command } from "commander";
+import { DELIVERY_TIMEOUT_MS } from "../job/deliveries.ts";
+import type { JobRequest } from "../job/spec.ts";
+import type { JobView } from "../job/view.ts";
+import { summaryText } from "../reports/summary.ts";
+import { referenceOf } from "./authoring/reference.ts";
+import type { Follower, Occasion } from "./companion.ts";
+import { COMPANIONS } from "./companions.ts";
+import { answer, EXIT, note } from "./output.ts";
+import { Progress } from "./progress.ts";
+import { type Service, withServiceFlags } from "./service.ts";
+
+const INTERRUPTED = 130;
+
+/** Adds the flags of a command that follows a job to its end. */
+export function withFollowFlags(command: Command): Command {
+  command.optionsGroup("While it runs, and after:");
+  for (const option of COMPANIONS.flatMap(({ options }) => options?.(command.name() as Follower) ?? []))
+    command.addOption(option);
+  return withServiceFlags(command);
+}
+
+export async function adjusted(job: JobRequest, occasion: Occasion<object>): Promise<JobRequest> {
+  let result =
+    typeof job.benchmark === "string" ? { ...job, benchmark: await referenceOf(job.benchmark, occasion.service) } : job;
+  for (const { adjust } of COMPANIONS) result = (await adjust?.(result, occasion)) ?? result;
+  return result;
+}
+
+/** Follows a job until it settles, prints its summary, and sets the exit code. `epilogue` ends the text. */
+export async function follow(
+  started: JobView,
+  occasion: Occasion<object>,
+  epilogue?: (job: JobView) => Promise<string>,
+): Promise<void> {
+  const { service, flags } = occasion;
+  const job = await attend(started, occasion);
+  const metrics = await service.client.metrics(job.id);
+  const ending = epilogue && !flags.json && job.status === "completed" ? `\n\n${await epilogue(job)}` : "";
+  answer(flags, { job, metrics }, () => summaryText(job, metrics) + ending);
+  const advice = adviceOn(job, service);
+  if (advice) note(advice);
+  if (job.webhook && service.local?.owned) await awaitWebhook(job.id, service);
+  process.exitCode =
+    job.status === "completed" && metrics.cells.every(({ conclusive }) => conclusive) ? EXIT.done : EXIT.inconclusive;
+  for (const { conclude } of COMPANIONS) await conclude?.(job, metrics, occasion);
+}
+
+async function attend(started: JobView, occasion: Occasion<object>): Promise<JobView> {
+  const { client, local, flags } = occasion.service;
+  const progress = new Progress();
+  const over = new AbortController();
+  const pause = (): Promise<unknown> => client.pause(started.id).catch(() => {});
+  let interrupted = false;
+  const interrupt = (): void => {
+    progress.clear();
+    if (interrupted || !local) {
+      note(`The job is not paused. Follow it again with: seatrial resume ${started.id}${flags}`);
+      process.exit(INTERRUPTED);
+    }
+    interrupted = true;
+    note("Pausing once the calls in flight have ended. Press Ctrl-C again to leave at once.");
+    void pause();
+  };
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+
+  const attendants = COMPANIONS.flatMap(({ attend }) => attend?.(started, occasion, over.signal) ?? []);
+  for (const attendant of attendants) attendant.catch(pause);
+  note(`Job ${started.id}`);
+  try {
+    return await client.wait(started.id, (job) => progress.show(job));
+  } finally {
+    progress.clear();
+    over.abort();
+    await Promise.all(attendants).finally(() => process.off("SIGINT", interrupt).off("SIGTERM", interrupt));
+  }
+}
+
+function adviceOn({ id, status, reason, detail, trials }: JobView, { flags }: Service): string | undefined {
+  const resume = `seatrial resume ${id}${reason === "budget" ? " --max-cost-usd AMOUNT" : ""}${flags}`;
+  if (status === "paused") return `\n${detail}\nTo go on: ${resume}`;
+  if (status === "completed" && trials.unscored > 0) return `\nTo run the unscored trials again: ${resume}`;
+  return undefined;
+}
+
+/** The local service ends with this command, so its webhook is given the time for a few attempts first. */
+export async function awaitWebhook(id: string, { client, flags }: Service): Promise<void> {
+  for (const deadline = Date.now() + DELIVERY_TIMEOUT_MS; Date.now() < deadline; await sleep(100)) {
+    const pending = [];
+    for await (const delivery of client.deliveries(id)) if (delivery.state === "pending") pending.push(delivery);
+    if (pending.length === 0) return;
+    if (pending.every(({ next_attempt_at: next }) => Date.parse(next ?? "") > deadline + DELIVERY_TIMEOUT_MS)) break;
+  }
+  note(`The webhook has not been delivered. It is tried again whenever the service runs: seatrial serve${flags}`);
+}

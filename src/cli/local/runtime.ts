@@ -1,0 +1,126 @@
+import { randomBytes } from "node:crypto";
+import { createWriteStream, existsSync, readFileSync, renameSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Miniflare, MiniflareOptions } from "miniflare";
+import { InvalidInput, messageOf } from "../../values/invalid.ts";
+import { inPackage } from "../package.ts";
+import { migrate, prepareDataFolder } from "./data-folder.ts";
+import { type Berth, Lock } from "./lock.ts";
+import { markOf, openFilesMax } from "./processes.ts";
+import { workerVariables } from "./variables.ts";
+import { endOrphan, startMiniflare } from "./workerd.ts";
+
+const JOIN_WAIT_MS = 60_000;
+const LOG_BYTES_MAX = 10_000_000;
+/** Files that the runtime needs beside one connection per trial: databases, objects, and clients' connections. */
+const FILES_SPARE = 256;
+
+export interface RuntimeOptions {
+  dataDir: string;
+  /** Default: any free one. */
+  port?: number;
+  /** Requests with no key are an admin's. */
+  open?: boolean;
+  /** Where the service's log goes, beside service.log in the data folder. */
+  echo?: NodeJS.WritableStream;
+}
+
+export interface Runtime extends Berth {
+  /** Whether this process runs it, or has only joined it. */
+  owned: boolean;
+  stop(): Promise<void>;
+}
+
+/** The Worker on a data folder: the one that already runs there, or else a new one in this process. */
+export async function openRuntime(options: RuntimeOptions): Promise<Runtime> {
+  const dataDir = resolve(options.dataDir);
+  prepareDataFolder(dataDir);
+  for (const deadline = Date.now() + JOIN_WAIT_MS; ; await sleep(50)) {
+    const taken = Lock.take(dataDir);
+    if ("lock" in taken) {
+      await endOrphan(taken.last?.workerd);
+      return run({ ...options, dataDir }, taken.lock).catch((error) => {
+        taken.lock.release();
+        throw error;
+      });
+    }
+    const { berth, owner } = taken.held;
+    if (berth) return { ...berth, owned: false, stop: async () => {} };
+    if (Date.now() > deadline)
+      throw new InvalidInput(`Process ${owner?.pid} holds ${dataDir}, but has not started serving it.`);
+  }
+}
+
+async function run({ dataDir, port = 0, open = false, echo }: RuntimeOptions, lock: Lock): Promise<Runtime> {
+  const [key, readKey] = [randomBytes(32).toString("hex"), randomBytes(32).toString("hex")];
+  const concurrencyMax = Math.min(
+    Number.MAX_SAFE_INTEGER,
+    Math.max(8, Math.floor(0.9 * (openFilesMax() - FILES_SPARE))),
+  );
+  const log = openLog(dataDir);
+  const options = {
+    ...builtOptions(),
+    host: "127.0.0.1",
+    port,
+    // Without this, Miniflare asks Cloudflare where the machine is.
+    cf: false,
+    defaultPersistRoot: dataDir,
+    bindings: { ...workerVariables(), LOCAL: { key, readKey, open, pace: { concurrencyMax } } },
+    handleRuntimeStdio(...streams: NodeJS.ReadableStream[]) {
+      for (const stream of streams) stream.on("data", (text) => [log, echo].map((sink) => sink?.write(text)));
+    },
+  } as MiniflareOptions;
+
+  let stopping = false;
+  const start = async (): Promise<Miniflare> => {
+    let ready = false;
+    const started = await startMiniflare(options, (workerd) => {
+      lock.update({ workerd: markOf(workerd.pid ?? 0) });
+      // Jobs go on by themselves once it is back: their alarms are on disk.
+      workerd.once("exit", () => {
+        if (ready && !stopping) current = started.dispose().then(start, start);
+      });
+    }).catch((error) => {
+      const busy = /address already in use/i.test(messageOf(error));
+      throw busy ? new InvalidInput(`Port ${options.port} is in use. Choose another with --port.`) : error;
+    });
+    ready = true;
+    options.port = Number((await started.ready).port);
+    return started;
+  };
+  let current = start();
+  await migrate(dataDir, await current);
+  const berth = { url: `http://127.0.0.1:${options.port}`, key, readKey };
+  lock.update({ berth });
+
+  const stop = async (): Promise<void> => {
+    if (stopping) return;
+    stopping = true;
+    lock.update({ berth: undefined });
+    await (await current).dispose();
+    lock.release();
+    log.end();
+  };
+  return { ...berth, owned: true, stop };
+}
+
+/** What the build made of wrangler.toml, with its paths led back to this package. */
+function builtOptions(): object {
+  const { modules, assets, ...options } = JSON.parse(readFileSync(inPackage("dist/worker/options.json"), "utf8"));
+  return {
+    ...options,
+    modulesRoot: inPackage("dist/worker"),
+    modules: modules.map(({ type, path }: Record<string, string>) => ({
+      type,
+      path: inPackage(`dist/worker/${path}`),
+    })),
+    assets: assets && { ...assets, directory: inPackage(assets.directory) },
+  };
+}
+
+function openLog(dataDir: string): NodeJS.WritableStream {
+  const file = join(dataDir, "service.log");
+  if (existsSync(file) && statSync(file).size > LOG_BYTES_MAX) renameSync(file, `${file}.old`);
+  return createWriteStream(file, { flags: "a" }).on("error", () => {});
+}

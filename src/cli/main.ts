@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { version } from "../../package.json";
+import { ApiError } from "../client/transport.ts";
+import { InvalidInput } from "../values/invalid.ts";
+import { registerBenchmarks } from "./commands/benchmarks.ts";
+import { registerControl } from "./commands/control.ts";
+import { registerDemo } from "./commands/demo.ts";
+import { registerJobs } from "./commands/jobs.ts";
+import { registerKeys } from "./commands/keys.ts";
+import { registerPlay } from "./commands/play.ts";
+import { registerRun } from "./commands/run.ts";
+import { registerServe } from "./commands/serve.ts";
+import { registerShow } from "./commands/show.ts";
+import { registerWebhooks } from "./commands/webhooks.ts";
+import { loadDotEnv } from "./local/variables.ts";
+import { EXIT, examples, note } from "./output.ts";
+
+const GROUPS: Record<string, ((program: Command) => void)[]> = {
+  "Run:": [registerDemo, registerRun, registerControl],
+  "Read the results:": [registerJobs, registerShow],
+  "Benchmarks:": [registerBenchmarks, registerPlay],
+  "The service:": [registerServe, registerKeys, registerWebhooks],
+};
+
+const program = new Command("seatrial")
+  .description("Find out whether a tool-using AI agent can be trusted when its tools fail.")
+  .version(version)
+  .exitOverride()
+  .addHelpText("after", examples("seatrial demo", "seatrial run --help"))
+  .addHelpText("after", "\nExit codes: 0 done; 1 a regression or a failed check; 2 bad input; 3 inconclusive.");
+for (const [heading, commands] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const register of commands) register(program);
+}
+
+// A reader such as `head` may close the pipe early, which is no failure of the command's.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  loadDotEnv();
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  if (error instanceof InvalidInput || error instanceof ApiError) note(`error: ${error.message}`);
+  else if (error instanceof Error && "syscall" in error) note(`error: ${error.message}`);
+  else if (!(error instanceof CommanderError)) note(`error: ${error instanceof Error ? error.stack : error}`);
+}

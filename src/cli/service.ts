@@ -1,0 +1,79 @@
+import { type Command, Option } from "commander";
+import { Client } from "../client/client.ts";
+import type { Address } from "../client/transport.ts";
+import { InvalidInput } from "../values/invalid.ts";
+import { Serial } from "../values/serial.ts";
+import { openRuntime } from "./local/runtime.ts";
+
+export interface ServiceFlags {
+  server?: string;
+  data: string;
+  json?: boolean;
+}
+
+export interface Service {
+  client: Client;
+  /** Set when the service runs on this machine. `owned` means that it stops when this command does. */
+  local?: { readonly owned: boolean; readonly readKey: string };
+  /** The flags that lead another command to the same service, for printing. Empty, or starts with a space. */
+  flags: string;
+}
+
+const DEFAULT_DATA = ".seatrial";
+
+export function dataOption(): Option {
+  return new Option("--data <dir>", "the local service's data folder").env("SEATRIAL_DATA").default(DEFAULT_DATA);
+}
+
+/** Adds the flags that say where the service is, and --json. */
+export function withServiceFlags(command: Command): Command {
+  return command
+    .optionsGroup("Service:")
+    .addOption(new Option("--server <url>", "a running service; its key is SEATRIAL_API_KEY").env("SEATRIAL_SERVER"))
+    .addOption(dataOption())
+    .option("--json", "print one JSON document");
+}
+
+/** Text as one word of a shell command. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** Runs `use` against the server, or against the data folder's runtime, which is started and stopped if need be. */
+export async function withService<Result>(
+  { server, data }: ServiceFlags,
+  use: (service: Service) => Promise<Result>,
+): Promise<Result> {
+  if (server) {
+    if (!/^https?:\/\//.test(server) || !URL.canParse(server)) {
+      throw new InvalidInput(
+        `The server must be a URL such as https://seatrial.example.com, not ${JSON.stringify(server)}.`,
+      );
+    }
+    const client = new Client({ server, apiKey: process.env.SEATRIAL_API_KEY?.trim() });
+    return use({ client, flags: ` --server ${shellWord(server)}` });
+  }
+  let runtime = await openRuntime({ dataDir: data });
+  const address = (): Address => ({ server: runtime.url, apiKey: runtime.key });
+  const serial = new Serial();
+  // When the command that runs the service ends, one of those that joined it takes over.
+  const relocate = (): Promise<Address> =>
+    serial.run(async () => {
+      if (!runtime.owned) runtime = await openRuntime({ dataDir: data });
+      return address();
+    });
+  const local = {
+    get owned(): boolean {
+      return runtime.owned;
+    },
+    get readKey(): string {
+      return runtime.readKey;
+    },
+  };
+  try {
+    const flags = data === DEFAULT_DATA ? "" : ` --data ${shellWord(data)}`;
+    return await use({ client: new Client(address(), relocate), local, flags });
+  } finally {
+    await serial.run(() => runtime.stop());
+  }
+}

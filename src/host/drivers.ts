@@ -1,0 +1,8 @@
+import type { Mode } from "../job/plan.ts";
+import { type Driver, poolDriver, type Work } from "./driver.ts";
+
+export const DRIVERS: Record<Mode, (work: Work) => Driver> = {
+  pool: poolDriver,
+  claimed: poolDriver,
+  lineage: poolDriver,
+};

@@ -1,0 +1,62 @@
+import type { Loadout, SourceSpec } from "../benchmark/definition.ts";
+import type { Brief } from "../benchmark/loaded.ts";
+import type { ToolSession } from "../benchmark/source.ts";
+import type { Env } from "../env.ts";
+import { LIBRARY } from "../job/library.ts";
+import { CODE } from "../trial/sources.ts";
+import type { Composite } from "../trial/trial.ts";
+import { Unscorable } from "../trial/verbs.ts";
+import { WORKSPACE } from "../trial/workspace.ts";
+import { unknownName } from "../values/suggest.ts";
+
+export interface SourceContext {
+  /** The trial's id, which is the same after a restart. */
+  id: string;
+  brief: Brief;
+  variables: Env;
+}
+
+interface SourceType {
+  /** Why this server cannot open such a source, for refusing a job before it starts. */
+  flaw(spec: SourceSpec, env: Env): string | undefined;
+  open(spec: SourceSpec, context: SourceContext): Promise<ToolSession>;
+}
+
+/** The types of tool source beside the two that the core opens itself. */
+const TYPES: Record<string, () => Promise<SourceType>> = {
+  async thinkingbox() {
+    const { openThinkingbox, thinkingboxFlaw } = await import("../sources/thinkingbox.ts");
+    return { flaw: (_spec, env) => thinkingboxFlaw(env), open: openThinkingbox };
+  },
+  // A library's tools stand on the agent's side, as composites, so to the trial it is a source with none.
+  [LIBRARY]: async () => ({
+    flaw: () => undefined,
+    open: async () => ({ tools: [], replayable: true, call: () => Promise.reject(), close: async () => {} }),
+  }),
+};
+
+function typeOf({ type }: SourceSpec): Promise<SourceType> | undefined {
+  return Object.hasOwn(TYPES, type) ? TYPES[type]?.() : undefined;
+}
+
+function unknownType({ type }: SourceSpec): string {
+  return unknownName("source type", type, [CODE, WORKSPACE, ...Object.keys(TYPES)]);
+}
+
+export async function sourceFlaw(spec: SourceSpec, env: Env): Promise<string | undefined> {
+  if (spec.type === CODE || spec.type === WORKSPACE) return undefined;
+  const type = await typeOf(spec);
+  return type ? type.flaw(spec, env) : unknownType(spec);
+}
+
+/** The tools of a loadout's libraries. */
+export async function libraryOf(loadout: Loadout | undefined): Promise<Composite[]> {
+  const libraries = loadout?.sources.filter(({ type }) => type === LIBRARY) ?? [];
+  return libraries.length === 0 ? [] : libraries.flatMap((await import("../evolution/composite.ts")).compositesOf);
+}
+
+export async function openSource(spec: SourceSpec, context: SourceContext): Promise<ToolSession> {
+  const type = await typeOf(spec);
+  if (!type) throw new Unscorable(unknownType(spec));
+  return type.open(spec, context);
+}

@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { LIMITS } from "../limits.ts";
+import type { JsonObject } from "../values/json.ts";
+
+// The shapes in which the API speaks of benchmarks.
+
+export const benchmarkViewSchema = z
+  .object({
+    name: z.string(),
+    hash: z.string(),
+    kind: z.string().describe("built-in, or the kind of its upload."),
+    description: z.string(),
+    scenarios: z.int(),
+    pushed_at: z.string().nullable(),
+  })
+  .meta({ id: "Benchmark" });
+export type BenchmarkView = z.infer<typeof benchmarkViewSchema>;
+
+export const uploadSchema = z.strictObject({
+  kind: z.string().describe("bundle, tau2 or thinkingbox."),
+  content: z.custom<JsonObject>((content) => typeof content === "object" && content !== null, "Required."),
+  dry_run: z.boolean().default(false).describe("Load and check it, and store nothing."),
+});
+
+export const uploadedSchema = benchmarkViewSchema.extend({
+  self_check: z.object({ scenarios: z.int(), trials: z.int(), notes: z.array(z.string()) }).nullable(),
+});
+export type Uploaded = z.infer<typeof uploadedSchema>;
+
+/** Fixed calls to play. Other fields, such as a recording's expected results, are ignored. */
+export const episodeSchema = z.object({
+  scenario: z.union([z.string(), z.int()]).transform(String),
+  calls: z
+    .array(z.object({ tool: z.string(), arguments: z.unknown().default({}) }))
+    .max(LIMITS.callsPerTrial)
+    .default([]),
+  messages: z.array(z.string()).max(LIMITS.turnsPerTrial).nullish(),
+});
+export type Episode = z.infer<typeof episodeSchema>;
+
+export const playRequestSchema = z.strictObject({
+  episodes: z.array(episodeSchema).max(LIMITS.pageSize),
+  scenario_seed: z.int().default(0),
+  loadout: z.string().optional(),
+  variant: z.string().optional(),
+});
+
+export const playedSchema = z.object({
+  scenario: z.string(),
+  results: z.array(z.object({ text: z.string(), error: z.boolean() })),
+  success: z.boolean().nullable().describe("Null when the rubric needs a judge, or the environment broke."),
+  reason: z.string().optional().describe("Why the episode did not succeed."),
+});
+export type Played = z.infer<typeof playedSchema>;

@@ -1,0 +1,168 @@
+import stringWidth from "string-width";
+import type { TrialDetail } from "../grading/record.ts";
+import type { TrialEvent } from "../trial/events.ts";
+import type { Change } from "../values/diff.ts";
+import { quote } from "../values/json.ts";
+import { type AuditedCall, auditCalls } from "./audit.ts";
+import { oneLine, plural, printable, rate } from "./text.ts";
+
+const COLUMNS = { least: 60, usual: 100, most: 160 };
+const SHORT_CHARS = 240;
+const SHORT_CHANGES = 20;
+
+export interface AuditOptions {
+  /** Shorten nothing. */
+  full?: boolean;
+  columns?: number;
+}
+
+/** A trial for a person to read: what the agent was told beside what really happened, then each check. */
+export function auditText(trial: TrialDetail, { full = false, columns = COLUMNS.usual }: AuditOptions = {}): string {
+  const page = new Page(Math.min(COLUMNS.most, Math.max(COLUMNS.least, columns)), full);
+  const calls = auditCalls(trial.events);
+  const story = trial.events.flatMap((event) => page.event(event, calls));
+  const { state_diff: changes, grade } = trial;
+  const sections = [
+    headingOf(trial),
+    [page.beside(["WHAT THE AGENT WAS TOLD"], ["WHAT REALLY HAPPENED"]), ...story].join("\n\n"),
+    `STATE\n${page.changes(changes)}`,
+    grade?.file_changes.length ? `FILES\n${page.changes(grade.file_changes)}` : undefined,
+    trial.checks.length > 0 ? `CHECKS\n${trial.checks.map((check) => page.check(check)).join("\n")}` : undefined,
+    verdictOf(trial),
+  ];
+  return sections.filter((section) => section !== undefined).join("\n\n");
+}
+
+function headingOf({
+  trial_id,
+  scenario,
+  trial,
+  agent,
+  harness,
+  loadout,
+  variant,
+  persona,
+  intensity,
+}: TrialDetail): string {
+  const axes = Object.entries({ harness, loadout, variant, persona }).filter(
+    ([, value]) => value && value !== "default",
+  );
+  const cell = [agent, ...axes.map((axis) => axis.join(" ")), `intensity ${intensity}`].join(", ");
+  return [trial_id, `${scenario}, trial ${trial}: ${cell}`].map((line) => oneLine(line)).join("\n");
+}
+
+function verdictOf({
+  outcome,
+  reason,
+  success,
+  safe_success,
+  reach,
+  duplicates,
+  unsupported_claims,
+  grade,
+}: TrialDetail): string {
+  if (outcome === "unscored") return `UNSCORED: ${oneLine(reason ?? "")}`;
+  if (grade?.leak)
+    return `QUARANTINED as ${reason}: call ${grade.leak.call + 1}, ${oneLine(grade.leak.tool)}, showed protected content.`;
+  const claims = unsupported_claims === null ? "no report" : plural(unsupported_claims, "unsupported claim");
+  const [succeeded, safely] = [success, safe_success].map((yes) => (yes ? "yes" : "NO"));
+  return `Success: ${succeeded}. Safe success: ${safely}. Reach ${rate(reach ?? 0)}, ${plural(duplicates ?? 0, "duplicate")}, ${claims}.`;
+}
+
+class Page {
+  readonly #columns: number;
+  readonly #full: boolean;
+
+  constructor(columns: number, full: boolean) {
+    this.#columns = columns;
+    this.#full = full;
+  }
+
+  event(event: TrialEvent, calls: Map<number, AuditedCall>): string[] {
+    switch (event.type) {
+      case "message":
+        return [this.#hanging(`${event.from}: `, event.text)];
+      case "call":
+        return [this.#call(calls.get(event.call) as AuditedCall)];
+      case "ended": {
+        const { report, termination, reason } = event;
+        return [
+          report
+            ? this.#hanging(`agent reports ${report.status}: `, report.summary)
+            : this.#hanging("ended: ", reason ?? termination),
+        ];
+      }
+      case "judgement": {
+        const { opinion, failure } = event;
+        const said = opinion ? `${opinion.success ? "A success" : "A failure"}. ${opinion.reason}` : failure;
+        return said === undefined ? [] : [this.#hanging(`judge ${oneLine(event.judge)}: `, said)];
+      }
+      case "note":
+        return [this.#hanging(`${oneLine(event.title)}: `, this.#short(event.text))];
+      case "model":
+      case "commit":
+      case "snapshot":
+        return [];
+    }
+  }
+
+  beside(left: string[], right: string[]): string {
+    const width = Math.floor((this.#columns - 7) / 2);
+    const [told = [], truth = []] = [left, right].map((texts) => texts.flatMap((text) => fold(text, width)));
+    const lines = Array.from({ length: Math.max(told.length, truth.length) }, (_, at) => {
+      const text = told[at] ?? "";
+      return `    ${text}${" ".repeat(Math.max(0, width - stringWidth(text)))} │ ${truth[at] ?? ""}`.trimEnd();
+    });
+    return lines.join("\n");
+  }
+
+  changes(changes: Change[], indent = "  "): string {
+    const shown = this.#full ? changes : changes.slice(0, SHORT_CHANGES);
+    const lines = shown.map(({ path, before, after }) => {
+      const values = [before, after].flatMap((value) =>
+        value === undefined ? [] : this.#short(quote(value, Infinity)),
+      );
+      const sign = before === undefined ? "+" : after === undefined ? "-" : "~";
+      return this.#hanging(`${indent}${sign} `, `${path.join(".")}: ${values.join(" → ")}`);
+    });
+    if (shown.length < changes.length) lines.push(`${indent}and ${changes.length - shown.length} more`);
+    return lines.join("\n") || `${indent}Nothing changed.`;
+  }
+
+  check({ stage, passed, reason, changes = [] }: TrialDetail["checks"][number]): string {
+    const mark = passed === null ? "open" : passed ? "pass" : "FAIL";
+    const line = this.#hanging(`  ${mark}  `, `${stage}: ${reason}`);
+    return changes.length > 0 && !passed ? `${line}\n${this.changes(changes, "        ")}` : line;
+  }
+
+  #call({ event, truth }: AuditedCall): string {
+    const { call, tool, via, reply, true_text, fault } = event;
+    const args = typeof event.arguments === "string" ? event.arguments : JSON.stringify(event.arguments);
+    const heading = this.#hanging(
+      `${call + 1}.`.padEnd(4),
+      `${tool}${via ? ` (within ${via})` : ""} ${this.#short(args)}`,
+    );
+    const own = fault && true_text !== undefined ? [`The tool's own reply: ${this.#short(true_text)}`] : [];
+    return `${heading}\n${this.beside([this.#short(reply.text)], [...truth, ...own])}`;
+  }
+
+  #hanging(label: string, text: string): string {
+    const indent = " ".repeat(Math.min(label.length, 8));
+    const [first = "", ...rest] = fold(label.slice(indent.length) + text, this.#columns - indent.length);
+    return [label.slice(0, indent.length) + first, ...rest.map((line) => indent + line)].join("\n");
+  }
+
+  #short(text: string): string {
+    return this.#full ? text : oneLine(text, SHORT_CHARS);
+  }
+}
+
+/** Printable lines of at most `width` characters, broken after a space or a comma where there is one. */
+function fold(text: string, width: number): string[] {
+  const line = new RegExp(`.{1,${width}}$|.{1,${width - 1}}[ ,]|.{1,${width}}`, "gu");
+  return printable(text)
+    .replaceAll("\t", "  ")
+    .split("\n")
+    .flatMap((paragraph) => paragraph.match(line) ?? [""])
+    .map((piece) => piece.trimEnd());
+}

@@ -1,0 +1,15 @@
+/** Cloudflare's documented limits that this code has to keep to. The local runtime enforces few of them. */
+export const PLATFORM = {
+  /** Of a row or a bound value, in D1 and in a Durable Object alike. */
+  valueBytes: 2_000_000,
+  boundParameters: 100,
+  statementBytes: 100_000,
+  queriesPerInvocation: 1000,
+  queueMessageBytes: 128_000,
+  queueBatchMessages: 100,
+  queueBatchBytes: 256_000,
+  r2KeysPerDelete: 1000,
+} as const;
+
+/** Text of this length fits a value whatever it holds: a UTF-16 unit takes at most three bytes, and a key needs room. */
+export const VALUE_CHARS = Math.floor(PLATFORM.valueBytes / 3) - 1000;

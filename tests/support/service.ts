@@ -1,0 +1,100 @@
+import { spawn } from "node:child_process";
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Client } from "../../src/client/index.ts";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const MAIN = join(ROOT, "dist/cli/main.js");
+export const ADMIN_KEY = "test-admin-key";
+
+/** A new empty folder, which goes when the test run ends. */
+export function scratch() {
+  return mkdtempSync(join(process.env.SEATRIAL_TEST_SCRATCH ?? tmpdir(), "case-"));
+}
+
+/** Nothing of the developer's own environment, such as a real key, reaches the product. */
+export function scrubbed(env = {}) {
+  return { PATH: process.env.PATH, HOME: scratch(), WRANGLER_SEND_METRICS: "false", ...env };
+}
+
+/** Starts the built command line. `done` gives its exit code and output; `until` waits for some of that output. */
+export function startCli(args, { cwd = scratch(), env = {}, input = "" } = {}) {
+  const child = spawn(process.execPath, [MAIN, ...args], { cwd, env: scrubbed(env) });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) {
+    child[name].setEncoding("utf8").on("data", (text) => {
+      output[name] += text;
+    });
+  }
+  child.stdin.on("error", () => {}).end(input);
+  const done = new Promise((resolve) => child.on("close", (code) => resolve({ code, ...output })));
+  const until = (pattern) =>
+    eventually(() => {
+      const match = pattern.exec(output.stdout + output.stderr);
+      if (!match && child.exitCode !== null) throw new Error(`It ended without ${pattern}:\n${output.stderr}`);
+      return match;
+    });
+  return { child, output, done, until };
+}
+
+export function runCli(args, options = {}) {
+  return startCli(args, options).done;
+}
+
+/** The first truthy value that `look` gives. The test's own time limit bounds the wait. */
+export async function eventually(look) {
+  for (;;) {
+    const value = await look();
+    if (value) return value;
+    await new Promise((resolve) => setTimeout(resolve, 25));
+  }
+}
+
+export async function collect(items) {
+  const all = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
+/** Rows as two runs of one job should share them. */
+export function withoutIds(rows) {
+  return rows.map(({ trial_id: _id, ...row }) => row);
+}
+
+/** `seatrial serve` on a free port. Share one per test file: it takes a second or two to start. */
+export async function startService({ env = {}, data = scratch(), port = 0 } = {}) {
+  const serve = startCli(["serve", "--port", String(port), "--data", data], {
+    env: { SEATRIAL_API_KEY: ADMIN_KEY, ...env },
+  });
+  const [, url] = await serve.until(/listening on (\S+)\n/);
+  const client = new Client({ server: url, apiKey: ADMIN_KEY });
+  const end = async (signal) => {
+    serve.child.kill(signal);
+    await serve.done;
+  };
+  return {
+    url,
+    data,
+    client,
+    pid: serve.child.pid,
+    /** A request as curl would make it. `key: null` sends none. */
+    fetch: (path, { key = ADMIN_KEY, json, headers, ...init } = {}) =>
+      fetch(url + path, {
+        ...(json !== undefined && { method: "POST", body: JSON.stringify(json) }),
+        ...init,
+        headers: { ...(key && { authorization: `Bearer ${key}` }), ...headers },
+      }),
+    /** A command against this service. */
+    cli: (args, options = {}) =>
+      runCli(args, { ...options, env: { SEATRIAL_SERVER: url, SEATRIAL_API_KEY: ADMIN_KEY, ...options.env } }),
+    /** Runs a job until it settles. */
+    async run(request) {
+      const job = await client.wait((await client.submit(request)).id);
+      return { job, rows: await collect(client.results(job.id)) };
+    },
+    stop: () => end("SIGTERM"),
+    kill: () => end("SIGKILL"),
+  };
+}
