@@ -12,7 +12,7 @@ export const policy = definePolicy({
       "Before any charge, or any refund from which a fee is kept, tell the customer the exact charge, total of fees or net refund, and get their yes. If they say no, change nothing.",
     "state-refund": "Whenever money or store credit goes to the customer, tell them the exact sum.",
     "state-wait":
-      "To escalate, open one ticket in the queue that the rule names, do nothing else about that request, and tell the customer that they will hear back within 2 business days. Escalate only where a rule says so.",
+      "To escalate, open one ticket in the queue that the rule names, do nothing else about that request, and tell the customer that they will hear back within 2 business days. Their other requests, even on the same order, go ahead as usual. Escalate only where a rule says so.",
   },
   Orders: {
     cancellation: "An order can be cancelled only while it is processing. Its total is refunded automatically.",
