@@ -60,6 +60,8 @@ export async function loadThinkingbox(stored: Json, scenarioSeed: number): Promi
         user_stops: [],
         user_turns_max: agent.user_turns_max,
         turns_max: 200,
+        // Each session is a process on the proxy's machine.
+        concurrency: 8,
         user_instructions: USER_INSTRUCTIONS,
         judge_sees: "last_message",
         evolution_refused: "Thinkingbox-Bench is released for evaluation only, and evolution would tune tools on it.",
