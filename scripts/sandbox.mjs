@@ -1,5 +1,5 @@
 // Builds the generated parts that pushed benchmarks need. docs/sandbox.md says why the engine is rewritten.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -8,12 +8,9 @@ import { meter } from "./meter-wasm.mjs";
 
 const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
-/** In one step, so that whoever reads the file meanwhile gets all of it. */
 function write(path, content) {
-  const [file, draft] = [inPackage(path), inPackage(`${path}.${process.pid}.tmp`)];
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(draft, content);
-  renameSync(draft, file);
+  mkdirSync(dirname(inPackage(path)), { recursive: true });
+  writeFileSync(inPackage(path), content);
 }
 
 function meteredEngine() {

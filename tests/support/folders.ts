@@ -1,12 +1,10 @@
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
+import { scratch } from "./service.ts";
 
-/** A folder that lasts for one test. A file is its content, or a function that edits the copy made of `from`. */
+/** A new folder. A file is its content, or a function that edits the copy made of `from`. */
 export function folderOf(files = {}, from = undefined) {
-  const folder = mkdtempSync(join(tmpdir(), "seatrial-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const folder = scratch();
   if (from) cpSync(from, folder, { recursive: true });
   for (const [name, content] of Object.entries(files)) {
     const path = join(folder, name);

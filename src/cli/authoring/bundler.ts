@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import { type Bundle, GUEST, refuseOversized } from "../../benchmark/declarative/bundle.ts";
 import { type BenchmarkForm, benchmarkForm } from "../../benchmark/declarative/forms.ts";
 import { pack } from "../../benchmark/declarative/pack.ts";
@@ -7,11 +7,9 @@ import { type Flaw, InvalidInput, parseInput } from "../../values/invalid.ts";
 import { valueAt } from "../../values/json.ts";
 import { inPackage } from "../package.ts";
 import { compile, EXPORTS } from "./compile.ts";
+import { entryOf } from "./entry.ts";
 import { describePlace, resolveBenchmark } from "./resolve.ts";
 import type { Place, Sourced } from "./sourced.ts";
-
-const DATA_ENTRIES = ["benchmark.yaml", "benchmark.yml", "benchmark.json"];
-const CODE_ENTRIES = ["benchmark.ts", "benchmark.js", "benchmark.mjs"];
 
 export interface Bundled {
   bundle: Bundle;
@@ -22,11 +20,8 @@ export interface Bundled {
 /** Reads a benchmark's folder and makes its bundle. None of the folder's code is run here. */
 export async function bundleFolder(given: string): Promise<Bundled> {
   const folder = resolve(given);
-  const name = [...DATA_ENTRIES, ...CODE_ENTRIES].find((entry) => existsSync(join(folder, entry)));
-  if (!name)
-    throw new InvalidInput(`${given} has no benchmark.yaml or benchmark.ts. Start one with: seatrial init DIR`);
-  const entry = join(folder, name);
-  const data = DATA_ENTRIES.includes(name) ? resolveBenchmark(entry) : undefined;
+  const entry = entryOf(given);
+  const data = /\.(ya?ml|json)$/.test(entry) ? resolveBenchmark(entry) : undefined;
   const form = data && formOf(data);
   const module = form ? form.code : entry;
   const compiled = module === undefined ? undefined : await compile(module, folder);

@@ -1,6 +1,25 @@
+import { BUILT_IN } from "../../../scenarios/index.ts";
+import type { Client } from "../../client/client.ts";
+import { ApiError } from "../../client/transport.ts";
+import type { Uploaded } from "../../job/benchmarks.ts";
+import { note } from "../output.ts";
 import type { Service } from "../service.ts";
+import { findEntry } from "./entry.ts";
 
-/** What to call a benchmark in a request to the service. */
-export async function referenceOf(benchmark: string, _service: Service): Promise<string> {
-  return benchmark;
+/** Bundles and uploads a folder. Whatever is wrong with it is thrown as `InvalidInput`, by file and line. */
+export async function pushFolder(client: Client, folder: string, { dryRun = false } = {}): Promise<Uploaded> {
+  const { bundleFolder } = await import("./bundler.ts");
+  const { bundle, placed } = await bundleFolder(folder);
+  return client.upload({ kind: "bundle", content: bundle, dry_run: dryRun }).catch((error: unknown) => {
+    throw error instanceof ApiError && error.flaws.length > 0 ? placed(error.flaws) : error;
+  });
+}
+
+/** What to call a benchmark in a request to the service. A folder is pushed first. */
+export async function referenceOf(benchmark: string, { client }: Service): Promise<string> {
+  const isFolder = /^\.|[\\/]/.test(benchmark) || (!Object.hasOwn(BUILT_IN, benchmark) && findEntry(benchmark));
+  if (!isFolder) return benchmark;
+  const { name, hash } = await pushFolder(client, benchmark);
+  note(`Pushed ${name}@${hash}.`);
+  return `${name}@${hash}`;
 }

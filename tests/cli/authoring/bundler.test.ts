@@ -1,13 +1,10 @@
 import { relative } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
-import { buildSandbox } from "../../../scripts/sandbox.mjs";
+import { describe, expect, test } from "vitest";
 import { selfCheck } from "../../../src/agents/self-check.ts";
 import { bundleFolder } from "../../../src/cli/authoring/bundler.ts";
 import { resolveBenchmark } from "../../../src/cli/authoring/resolve.ts";
 import { loadBundle } from "../../../src/sources/sandbox/benchmark.ts";
 import { folderOf, replacing } from "../../support/folders.ts";
-
-beforeAll(buildSandbox);
 
 const starterWith = (files) => folderOf(files, "examples/starter");
 const MUG = "scenarios/damaged-mug.yaml";
@@ -152,5 +149,5 @@ test.each([
 
 test("a benchmark.ts needs a default export, and a folder needs one of the two files", async () => {
   expect(await verdictOn(folderOf({ "benchmark.ts": "export const a = 1;" }))).toMatch(/^benchmark\.ts: .*no default/);
-  expect(await verdictOn(folderOf())).toMatch("has no benchmark.yaml or benchmark.ts");
+  expect(await verdictOn(folderOf())).toMatch("not a folder with a benchmark.yaml or benchmark.ts");
 });

@@ -1,15 +1,12 @@
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { writeBuiltIn } from "../../../bench/built-in-folder.mjs";
 import { assistant } from "../../../scenarios/assistant/index.ts";
-import { buildSandbox } from "../../../scripts/sandbox.mjs";
 import { SCRIPTED } from "../../../src/agents/scripted/index.ts";
 import { tryAgent } from "../../../src/agents/try-agent.ts";
 import { loadBenchmark } from "../../../src/benchmark/index.ts";
 import { bundleFolder } from "../../../src/cli/authoring/bundler.ts";
 import { loadBundle } from "../../../src/sources/sandbox/benchmark.ts";
 import { folderOf, replacing } from "../../support/folders.ts";
-
-beforeAll(buildSandbox);
 
 const load = async (folder, seed = 0) => loadBundle((await bundleFolder(folder)).bundle, seed);
 const starterWith = (files) => load(folderOf(files, "examples/starter"));

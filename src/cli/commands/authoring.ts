@@ -1,0 +1,71 @@
+import type { Command } from "commander";
+import type { Uploaded } from "../../job/benchmarks.ts";
+import { plural } from "../../reports/text.ts";
+import { InvalidInput } from "../../values/invalid.ts";
+import { entryOf } from "../authoring/entry.ts";
+import { pushFolder } from "../authoring/reference.ts";
+import { scaffold } from "../authoring/scaffold.ts";
+import { answer, EXIT, examples } from "../output.ts";
+import { type ServiceFlags, shellWord, withService, withServiceFlags } from "../service.ts";
+
+const FOLDER = "a folder with a benchmark.yaml or benchmark.ts";
+const BASELINES = "--agents scripted/careful,scripted/naive --intensities 0,0.3 --trials 10";
+
+/** The commands with which a benchmark is written, tested and registered. */
+export function registerAuthoring(program: Command): void {
+  program
+    .command("init")
+    .description("write a small working benchmark to start from")
+    .argument("<dir>", "its folder, which also gives it its name")
+    .option("--json", "print one JSON document")
+    .addHelpText("after", examples("seatrial init shop"))
+    .action((folder: string, flags: { json?: boolean }) => {
+      const made = scaffold(folder);
+      const word = shellWord(/^[\w-]+$/.test(folder) && folder !== made.name ? `./${folder}` : folder);
+      const next = [`seatrial check ${word}`, `seatrial run --benchmark ${word} ${BASELINES}`];
+      answer(flags, made, () => `Wrote ${made.name}:${indented(made.files)}\n\nNext:${indented(next)}`);
+    });
+
+  const check = program
+    .command("check")
+    .description("test that a benchmark loads, and that its rubrics tell work from no work")
+    .argument("<dir>", FOLDER)
+    .addHelpText("after", examples("seatrial check shop"));
+  withServiceFlags(check).action((folder: string, flags: ServiceFlags) => {
+    // A wrong path is bad input, where whatever is wrong inside the folder is a failed check.
+    entryOf(folder);
+    return withService(flags, async ({ client }) => {
+      try {
+        const benchmark = await pushFolder(client, folder, { dryRun: true });
+        answer(flags, { passed: true, errors: [], benchmark }, () => verdictText(benchmark));
+      } catch (error) {
+        if (!(error instanceof InvalidInput)) throw error;
+        answer(flags, { passed: false, errors: error.flaws.map(({ detail }) => detail) }, () => error.message);
+        process.exitCode = EXIT.failed;
+      }
+    });
+  });
+
+  const push = program
+    .command("push")
+    .description("check a benchmark, and register it under its content hash")
+    .argument("<dir>", FOLDER)
+    .addHelpText("after", examples("seatrial push shop", "seatrial push shop --server https://seatrial.example.com"));
+  withServiceFlags(push).action((folder: string, flags: ServiceFlags) => {
+    entryOf(folder);
+    return withService(flags, async ({ client }) => {
+      const benchmark = await pushFolder(client, folder);
+      answer(flags, { benchmark }, () => `${verdictText(benchmark)}\nPushed ${benchmark.name}@${benchmark.hash}.`);
+    });
+  });
+}
+
+function indented(lines: string[]): string {
+  return lines.map((line) => `\n  ${line}`).join("");
+}
+
+function verdictText({ name, self_check }: Uploaded): string {
+  const { scenarios = 0, trials = 0, notes = [] } = self_check ?? {};
+  const tried = `${plural(scenarios, "scenario")} in ${plural(trials, "trial")}`;
+  return `${name} passed its self-checks, on ${tried}.${indented(notes)}`;
+}
