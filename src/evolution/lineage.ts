@@ -5,7 +5,7 @@ import { eventsOfType } from "../trial/events.ts";
 import type { JsonObject } from "../values/json.ts";
 import { compositeOf } from "./composite.ts";
 import { Library } from "./library.ts";
-import type { Played, Ports, Step } from "./ports.ts";
+import type { Environment, Played, Ports, Step } from "./ports.ts";
 import { type Dossier, synthesise } from "./synthesis.ts";
 import { trajectoryOf } from "./trajectory.ts";
 import { called, evidenceOn, isSuspect, sampleOf, triggerOf } from "./triggers.ts";
@@ -150,13 +150,13 @@ class LineageRun {
     if (!trigger || this.#rounds >= this.#settings.rounds_max) return;
     const round = `round/${this.#rounds++}`;
     this.#lastChange = this.#lessons.length;
+    const environment = await this.#step(`${round}/environment`, () => this.#ports.environment(latest.scenario));
     const { candidate, failure } = await synthesise({
       model,
       settings: this.#settings,
-      dossier: await this.#dossier(
-        since,
-        await this.#step(`${round}/environment`, () => this.#ports.environment(latest.scenario)),
-      ),
+      dossier: await this.#dossier(since, environment),
+      // Drift can add a suffix to a tool's name.
+      takenNames: [...environment.tools.flatMap(({ name }) => [name, `${name}_v2`]), ...environment.imported],
       step: (key, run) => this.#step(`${round}/${key}`, run),
       spend: (spending) => {
         this.#progress.synthesis = addSpending(this.#progress.synthesis, spending);
@@ -177,7 +177,7 @@ class LineageRun {
     this.#standing.set(tool, { promotedAt: this.#lessons.length, reviews: 0 });
   }
 
-  async #dossier(since: Episode[], environment: Awaited<ReturnType<Ports["environment"]>>): Promise<Dossier> {
+  async #dossier(since: Episode[], environment: Environment): Promise<Dossier> {
     const episodes: JsonObject[] = [];
     for (const { scenario, passed } of sampleOf(since, SHOWN_MAX)) {
       episodes.push({ passed, steps: (await this.#recall<JsonObject[]>(`trajectory/${scenario}`)) ?? "withheld" });

@@ -11,6 +11,15 @@ export interface Played {
   events: readonly TrialEvent[];
 }
 
+/** What the agent is given in a scenario, apart from the evolving library. */
+export interface Environment {
+  instructions: string;
+  /** The tools that synthesised code can call. */
+  tools: readonly ToolListing[];
+  /** The names in a library that the loadout started with. */
+  imported: string[];
+}
+
 /** Durable storage for one lineage. `put` resolves once the value is safe. */
 export interface Memo {
   get(key: string): Promise<unknown>;
@@ -26,8 +35,7 @@ export interface Ports {
   play(scenario: string, composites: Composite[]): Promise<Played>;
   /** Runs it afresh under the same faults, and gives no row. */
   rehearse(scenario: string, composites: Composite[]): Promise<Played>;
-  /** What the agent is told in a scenario, apart from the library. */
-  environment(scenario: string): Promise<{ instructions: string; tools: readonly ToolListing[] }>;
+  environment(scenario: string): Promise<Environment>;
   publish(progress: Progress): Promise<void>;
 }
 

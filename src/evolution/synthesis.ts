@@ -25,6 +25,7 @@ export interface Round {
   model: Model;
   settings: EvolutionSettings;
   dossier: Dossier;
+  takenNames: string[];
   /** Its keys need to be unique only within the round. */
   step: Step;
   spend(spending: Spending): void;
@@ -40,7 +41,7 @@ export type Synthesised = { candidate: Candidate; failure: null } | { candidate:
 
 /** One round: a tool is proposed, then tested and refined until it passes everything or its refinements run out. */
 export async function synthesise(round: Round): Promise<Synthesised> {
-  const { settings, dossier, step } = round;
+  const { settings, dossier, takenNames, step } = round;
   const writer = new Conversation(round, "write", writing(), dossier);
   const attempts: TestResult[][] = [];
   let adversarial: ToolTest[] | undefined;
@@ -54,7 +55,7 @@ export async function synthesise(round: Round): Promise<Synthesised> {
       return { candidate, failure: failure || `The model proposed nothing. ${why}` };
     }
     const proposal = writer.read(reply, proposalSchema);
-    if (typeof proposal === "string" || isTaken(proposal.name, dossier.environment_tools)) {
+    if (typeof proposal === "string" || takenNames.includes(proposal.name)) {
       failure = typeof proposal === "string" ? proposal : `The name ${proposal.name} belongs to the environment.`;
       attempts.push([{ name: "is a valid proposal", origin: "built_in", failure }]);
       continue;
@@ -75,11 +76,6 @@ export async function synthesise(round: Round): Promise<Synthesised> {
     failure = describeFailures(results, adversarial ?? []);
   }
   return { candidate, failure };
-}
-
-/** Drift can add a suffix to an environment's tool, so that name is taken too. */
-function isTaken(name: string, tools: ToolListing[]): boolean {
-  return tools.some((tool) => name === tool.name || name === `${tool.name}_v2`);
 }
 
 function allPass(results: TestResult[]): boolean {

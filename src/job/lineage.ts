@@ -3,6 +3,7 @@ import { z } from "zod";
 import { cellSchema } from "../grading/row.ts";
 import type { Json } from "../values/json.ts";
 import { jsonObjectSchema, libraryToolSchema } from "./library.ts";
+import { layout, type Plan } from "./plan.ts";
 
 export const LINEAGE_FORMAT = 1;
 
@@ -108,6 +109,13 @@ export const lineageSchema = z
   })
   .meta({ id: "Lineage" });
 export type Lineage = z.infer<typeof lineageSchema>;
+
+/** The group of each lineage of a job. A lineage's id is its place in this list, which an extension only adds to. */
+export function lineageGroups(plan: Plan): number[] {
+  return [...layout(plan)].flatMap(({ segment, groups: [from, to] }) =>
+    segment.mode === "lineage" ? Array.from({ length: to - from }, (_, at) => from + at) : [],
+  );
+}
 
 export function libraryOf({ tools }: Pick<Progress, "tools">): ToolVersion[] {
   return tools.filter(({ status }) => status === "active");

@@ -86,7 +86,7 @@ function place(rounds, { attacks = tool("", "").tests, unscored = [], peeks = fa
       seen.rehearsed.push(scenario);
       return trial(scenario, composites);
     },
-    environment: async () => ({ instructions: "Do sums.", tools: benchmark.manifest.tools }),
+    environment: async () => ({ instructions: "Do sums.", tools: benchmark.manifest.tools, imported: ["old"] }),
     publish: async (progress) => void seen.published.push(progress.episodes.length),
   };
   const run = (learning, { heldOut = [99], wanted = [], settings = {}, through = ports } = {}) =>
@@ -159,6 +159,7 @@ describe("a lineage", () => {
 
   it.each([
     [{ name: "number" }, "belongs to the environment"],
+    [{ name: "old" }, "belongs to the environment"],
     [{ name: "finish" }, "The trial provides a tool of this name"],
     [{ tests: [] }, "At least one test must expect a result"],
     [{ tests: [{ name: "vacuous", arguments: {} }] }, "Give either expected or throws"],
