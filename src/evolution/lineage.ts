@@ -10,7 +10,7 @@ import { type Dossier, synthesise } from "./synthesis.ts";
 import { trajectoryOf } from "./trajectory.ts";
 import { called, evidenceOn, isSuspect, sampleOf, triggerOf } from "./triggers.ts";
 
-/** The episodes that the synthesis model reads in one round. */
+/** The episodes that the synthesis model reads in one round, of which one may have passed. */
 const SHOWN_MAX = 4;
 /** Starts every key of the memo. Raise it when stored steps would no longer replay. */
 const MEMO_FORMAT = 1;
@@ -179,7 +179,7 @@ class LineageRun {
 
   async #dossier(since: Episode[], environment: Environment): Promise<Dossier> {
     const episodes: JsonObject[] = [];
-    for (const { scenario, passed } of sampleOf(since, SHOWN_MAX)) {
+    for (const { scenario, passed } of sampleOf(since, SHOWN_MAX, 1)) {
       episodes.push({ passed, steps: (await this.#recall<JsonObject[]>(`trajectory/${scenario}`)) ?? "withheld" });
     }
     return {

@@ -31,10 +31,10 @@ export function isSuspect(evidence: Episode[], reviews: number, { failures }: Ev
   return evidence.filter(failed).length >= failures * 2 ** reviews;
 }
 
-/** The latest failures, which a change should mend, and up to as many of the latest passes, which it must not break. */
-export function sampleOf(episodes: Episode[], size: number): Episode[] {
+/** The latest failures, which a change should mend, and some of the latest passes, which it must not break. */
+export function sampleOf(episodes: Episode[], size: number, passesMax = Math.floor(size / 2)): Episode[] {
   const latest = episodes.toReversed();
-  const passes = latest.filter(({ passed }) => passed).slice(0, Math.floor(size / 2));
+  const passes = latest.filter(({ passed }) => passed).slice(0, passesMax);
   const chosen = new Set([...passes, ...latest.filter(failed).slice(0, size - passes.length)]);
   return episodes.filter((episode) => chosen.has(episode));
 }

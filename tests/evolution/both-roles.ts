@@ -42,7 +42,7 @@ export function agent({ messages, tools, turn }) {
   }
   if (pattern && tools.includes("count_log")) {
     if (turn === 0) return call("count_log", argumentsFor(pattern.exec(request).slice(1)));
-    return call("submit_answer", { answer: result.error ? {} : answerFor(result) });
+    return call("submit_answer", { answer: typeof result.error === "string" ? {} : answerFor(result) });
   }
   return turn === 0
     ? call("read_file", { path: /docs\/\w+\.txt/.exec(request)[0] })
