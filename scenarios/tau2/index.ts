@@ -33,11 +33,12 @@ export async function loadTau2(stored: Json, scenarioSeed: number): Promise<Load
   const scenarios = content.tasks.map((task): Scenario<object> => {
     const { steps, changed } = referenceOf(task, world, tools, domain.readers);
     const { checks, idle } = rewardOf(task, changed);
+    const splits = Object.keys(content.splits).filter((split) => content.splits[split]?.includes(task.id));
     const told = task.evaluation_criteria.communicate_info ?? [];
     return {
       id: task.id,
       domain: content.domain,
-      tags: Object.keys(content.splits).filter((split) => content.splits[split]?.includes(task.id)),
+      tags: checks.some(({ questions }) => questions) ? splits : [...splits, "no-judge"],
       world,
       user: { goal: goalOf(task) },
       now: domain.now,

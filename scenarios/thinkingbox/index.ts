@@ -81,7 +81,7 @@ function scenarioOf(task: Content["tasks"][number], { agent, domains }: Content)
   return {
     id,
     domain: server,
-    tags: [server],
+    tags: questions?.length ? [server] : [server, "no-judge"],
     world: {},
     instructions: `${agent.instructions}\n\n${domain.policy}`,
     request: task.query,

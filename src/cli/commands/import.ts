@@ -53,7 +53,7 @@ function register(suites: Suite[], flags: ServiceFlags, advice?: string): Promis
     ]);
     const head = ["registered", "hash", "scenarios", "need a judge", "pass by doing nothing"];
     answer(flags, { benchmarks, warnings }, () => tableText({ head, rows, right: [2, 3, 4] }));
-    const run = `seatrial run --benchmark ${shellWord(benchmarks[0]?.name ?? "")} --agents scripted/careful,scripted/naive --intensities 0,0.3`;
+    const run = `seatrial run --benchmark ${shellWord(benchmarks[0]?.name ?? "")} --scenarios no-judge --agents scripted/careful,scripted/naive --intensities 0,0.3`;
     note(`\n${advice ? `${advice}\n` : ""}Next: ${run}${service.flags}`);
   });
 }

@@ -50,7 +50,7 @@ describe.skipIf(!data)("tau2-bench, against recordings of upstream's own code", 
   });
 
   it.each([
-    ["retail", { base: 114, train: 74, test: 40 }, 40, 6],
+    ["retail", { base: 114, train: 74, test: 40, "no-judge": 74 }, 40, 6],
     ["airline", { base: 50, train: 30, test: 20 }, 0, 23],
   ])("has upstream's splits, judged tasks and do-nothing score on %s", async (domain, splits, judged, idle) => {
     const { scenarios } = loaded[domain].manifest;
