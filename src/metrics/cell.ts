@@ -9,11 +9,12 @@ import {
   kSeriesOf,
   passSeriesOf,
 } from "./breakdowns.ts";
+import { isConclusive, unfinishedOf } from "./counts.ts";
 import type { CellMetrics } from "./document.ts";
 import { clusteredEstimate, Moments, rounded } from "./estimate.ts";
-import { byCodeUnit, sum } from "./groups.ts";
+import { sum } from "./groups.ts";
 import { extremesOf, histogramOf } from "./k-trials.ts";
-import { type CellScores, countOf, isConclusive, METRICS, type Metric, trialsOf } from "./scores.ts";
+import { type CellScores, countOf, METRICS, type Metric, modelVersionsOf, trialsOf } from "./scores.ts";
 import { NANOS_PER_USD, type Profile, type ScenarioInfo, type TrialTally } from "./tally.ts";
 
 export function cellMetrics(cell: CellScores, planned: readonly ScenarioInfo[], detail: Detail): CellMetrics {
@@ -29,7 +30,7 @@ export function cellMetrics(cell: CellScores, planned: readonly ScenarioInfo[], 
   };
   const claims = incidents(cell, "unsupported_claims");
   const unreported = countOf(scenarios, (one) => one.outcome === "scored" && one.unsupported_claims === null);
-  const versions = modelVersions(cell);
+  const versions = modelVersionsOf(cell);
 
   return {
     ...cell.cell,
@@ -63,7 +64,7 @@ export function cellMetrics(cell: CellScores, planned: readonly ScenarioInfo[], 
 /** The metric had every trial without a grade scored 0, and had every one scored 1. */
 function unscoredRange({ trials, scenarios, scenariosPlanned }: CellScores, metric: Metric) {
   // A table plans just the rows that it has. A job plans the same number of trials for every scenario.
-  const unfinished = trials.planned > trials.scored + trials.unscored + trials.quarantined;
+  const unfinished = unfinishedOf(trials) > 0;
   const count = unfinished ? scenariosPlanned : scenarios.length;
   if (count === 0) return null;
   let low = 0;
@@ -84,13 +85,6 @@ function incidents({ scenarios }: CellScores, field: "duplicates" | "unsupported
     trials: countOf(scenarios, (profile) => profile.outcome !== "unscored" && Boolean(profile[field])),
     total: sum(scenarios, (scores) => trialsOf(scores, (profile) => profile[field]).sum),
   };
-}
-
-function modelVersions({ scenarios }: CellScores): string[] {
-  const reported = new Set<string | null>();
-  for (const { batches } of scenarios) for (const { profile } of batches) reported.add(profile.model_version);
-  const versions = [...reported].flatMap((joined) => joined?.split(",") ?? []).map((version) => version.trim());
-  return [...new Set(versions)].sort(byCodeUnit);
 }
 
 function usageOf({ scenarios }: CellScores): CellMetrics["usage"] {

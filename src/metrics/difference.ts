@@ -51,42 +51,84 @@ export function differenceOf(pairs: readonly Pair[], options: DifferenceOptions)
   if (options.scope === "scenarios" && pairs.length > 1) {
     return meanEstimate(changes, { floor: -1, alpha: options.alpha ?? ALPHA });
   }
-  const reach = halfWidth(noiseOf(pairs, options.sameFaults ?? false), options.alpha ?? ALPHA);
+  const reach = halfWidth(noiseOf(pairs, options.sameFaults ?? false)(0), options.alpha ?? ALPHA);
   return estimateOf(changes.mean, changes.mean - reach, changes.mean + reach, -1);
 }
 
 /** What another run of the same suite would change. */
-export interface Noise {
+interface Noise {
   variance: number;
   /** How far one trial moves the difference. */
   step: number;
 }
 
+/** The noise if the sides were independent, and if each scenario had `extra` more trials in every cell. */
+function independentNoise(pairs: readonly Pair[], extra: number): Noise {
+  // A scenario's cells share their faults, so averaging over them is not counted on to lessen the noise.
+  const mean = (amountOf: (base: Moments, candidate: Moments) => number) =>
+    sum(pairs, ({ cells }) => sum(cells, ({ base, candidate }) => amountOf(base, candidate)) / cells.length) /
+    pairs.length;
+  const varianceOf = (trials: Moments) => (trials.meanVariance * trials.n) / (trials.n + extra);
+  // One trial shows no spread. The squared change stands in, and on average it is never smaller.
+  const variance = mean((base, candidate) =>
+    base.n > 1 && candidate.n > 1
+      ? varianceOf(base) + varianceOf(candidate)
+      : (candidate.mean - base.mean) ** 2 / (1 + extra),
+  );
+  const step = Math.sqrt(mean((base, candidate) => (Math.min(base.n, candidate.n) + extra) ** -2));
+  return { variance: variance / pairs.length, step: step / pairs.length };
+}
+
 /** The chance that the spread between scenarios, inflated for being an estimate, is still too small. */
 const SPREAD_RISK = 0.05;
 
-export function noiseOf(pairs: readonly Pair[], sameFaults: boolean): Noise {
-  // A scenario's cells share their faults, so averaging over them is not counted on to lessen the noise.
-  const perScenario = (amountOf: (base: Moments, candidate: Moments) => number) =>
-    sum(pairs, ({ cells }) => sum(cells, ({ base, candidate }) => amountOf(base, candidate)) / cells.length);
-  const count = pairs.length;
-  // One trial shows no spread. The squared change stands in, and on average it is never smaller.
-  const within = perScenario((base, candidate) =>
-    base.n > 1 && candidate.n > 1 ? base.meanVariance + candidate.meanVariance : (candidate.mean - base.mean) ** 2,
-  );
-  const step = Math.sqrt(perScenario((base, candidate) => Math.min(base.n, candidate.n) ** -2) / count) / count;
-  const variance = within / count ** 2;
-  if (count === 1 || !(sameFaults || pairs.some(({ cells }) => cells.length > 1))) return { variance, step };
-
-  // However trials depend on one another, the spread of the scenarios' changes holds all the noise that is left.
-  const inflation = (count - 1) / chiSquareQuantile(SPREAD_RISK, count - 1);
-  return { variance: Math.min(variance, Moments.of(pairs.map(changeOf)).meanVariance * inflation), step };
+/** The suite's noise, as a function of the trials added to each scenario. */
+function noiseOf(pairs: readonly Pair[], sameFaults: boolean): (extra: number) => Noise {
+  let share = 1;
+  if (pairs.length > 1 && (sameFaults || pairs.some(({ cells }) => cells.length > 1))) {
+    // However trials depend on one another, the spread of the scenarios' changes holds all the noise that is left.
+    const freedom = pairs.length - 1;
+    const spread = (Moments.of(pairs.map(changeOf)).meanVariance * freedom) / chiSquareQuantile(SPREAD_RISK, freedom);
+    const { variance } = independentNoise(pairs, 0);
+    if (spread < variance) share = spread / variance;
+  }
+  return (extra) => {
+    const { variance, step } = independentNoise(pairs, extra);
+    return { variance: variance * share, step };
+  };
 }
 
 /**
  * A normal interval, widened for what a run can fail to show: a change that is expected −ln(α/2) times, 3.7 at 95%,
  * is still never seen in α/2 of runs.
  */
-export function halfWidth({ variance, step }: Noise, alpha: number): number {
+function halfWidth({ variance, step }: Noise, alpha: number): number {
   return Math.hypot(normalQuantile(1 - alpha / 2) * Math.sqrt(variance), Math.log(alpha / 2) * step);
+}
+
+const POWER = 0.8;
+
+/**
+ * The trials to add to each scenario, on both sides, for the suite's interval to reach less than `gap` from the
+ * present difference in four runs out of five. Null when `extraMax` would not do.
+ */
+export function trialsToNarrow(
+  pairs: readonly Pair[],
+  sameFaults: boolean,
+  gap: number,
+  extraMax: number,
+): number | null {
+  const noiseWith = noiseOf(pairs, sameFaults);
+  const suffices = (extra: number) => {
+    const noise = noiseWith(extra);
+    return halfWidth(noise, ALPHA) + normalQuantile(POWER) * Math.sqrt(noise.variance) < gap;
+  };
+  if (!suffices(extraMax)) return null;
+  let [tooFew, enough] = [0, extraMax];
+  while (enough - tooFew > 1) {
+    const middle = Math.floor((tooFew + enough) / 2);
+    if (suffices(middle)) enough = middle;
+    else tooFew = middle;
+  }
+  return enough;
 }

@@ -9,6 +9,10 @@ export type Estimate = z.infer<typeof estimateSchema>;
 /** How often an interval may miss the truth. */
 export const ALPHA = 0.05;
 
+const PRECISION = 1e-6;
+/** Beyond this size a beta's quantile cannot be computed reliably. Holding it here only widens an interval. */
+const SIZE_MAX = 1e9;
+
 /** A running summary of numbers: the scores of a scenario's trials, or the means of several scenarios. */
 export class Moments {
   n = 0;
@@ -69,11 +73,9 @@ function distanceFrom(extreme: number, range: number, { n, sum, squares }: Momen
   // The bounds hold in exact arithmetic: the extra number alone gives the least spread, and two-valued data the most.
   const spread = Math.min(Math.max(meanSquare - mean ** 2, mean ** 2 / n), mean * (1 - mean));
   if (!(spread > 0)) return 0;
-  const size = (mean * (1 - mean) * (weight + 1)) / spread - 1;
+  const size = Math.min((mean * (1 - mean) * (weight + 1)) / spread - 1, SIZE_MAX);
   return range * betaLowerQuantile(tail, mean * size, (1 - mean) * size);
 }
-
-const PRECISION = 1e-6;
 
 /** Drops the last digits, where the order of a sum would show. */
 export function rounded(value: number): number {

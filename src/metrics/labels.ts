@@ -1,5 +1,23 @@
+import { AXES } from "../grading/axes.ts";
 import type { Cell } from "../grading/row.ts";
-import type { Axis } from "./scores.ts";
+
+export type Axis = (typeof AXES)[number];
+
+/** The axes that are set, and nothing else of `source`. */
+export function axesOf(source: Cell): Cell;
+export function axesOf(source: Partial<Cell>, axes?: readonly Axis[]): Partial<Cell>;
+export function axesOf(source: Partial<Cell>, axes: readonly Axis[] = AXES): Partial<Cell> {
+  return Object.fromEntries(axes.flatMap((axis) => (source[axis] === undefined ? [] : [[axis, source[axis]]])));
+}
+
+/** Equal for cells that agree on `axes`. */
+export function keyOn(axes: readonly Axis[], cell: Partial<Cell>): string {
+  return JSON.stringify(axes.map((axis) => cell[axis]));
+}
+
+export function varyingAxes(cells: readonly Partial<Cell>[]): Axis[] {
+  return AXES.filter((axis) => cells.some((cell) => cell[axis] !== cells[0]?.[axis]));
+}
 
 /** A cell by its level on each of `axes`: `scripted/naive · loadout full · intensity 0.3`. */
 export function labelOf(cell: Partial<Cell>, axes: readonly Axis[]): string {

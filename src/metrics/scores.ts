@@ -1,6 +1,8 @@
-import { AXES, type Cell } from "../grading/row.ts";
+import type { Cell } from "../grading/row.ts";
+import type { TrialCounts } from "./counts.ts";
 import { Moments } from "./estimate.ts";
 import { byCodeUnit, entry, groupBy, sum } from "./groups.ts";
+import { axesOf } from "./labels.ts";
 import {
   type FaultTally,
   type MetricsInput,
@@ -10,12 +12,11 @@ import {
   type TrialTally,
 } from "./tally.ts";
 
+export { MISSING_SHARE_MAX } from "./counts.ts";
+export { type Axis, axesOf, keyOn, varyingAxes } from "./labels.ts";
+
 export const METRICS = ["success", "safe_success", "reach"] as const;
 export type Metric = (typeof METRICS)[number];
-export type Axis = (typeof AXES)[number];
-
-/** The share of a cell's trials that may be unscored or unfinished. */
-export const MISSING_SHARE_MAX = 0.05;
 
 /** Trials that came out alike. */
 export interface Batch {
@@ -27,13 +28,6 @@ export interface Batch {
 export interface ScenarioScores {
   scenario: ScenarioInfo;
   batches: Batch[];
-}
-
-export interface TrialCounts {
-  planned: number;
-  scored: number;
-  unscored: number;
-  quarantined: number;
 }
 
 /** A cell's tallies, in an order that does not depend on the order of the rows. */
@@ -79,22 +73,6 @@ export function scoresOf({ cells, scenarios, tallies }: MetricsInput): CellScore
   });
 }
 
-/** The axes that are set, and nothing else of `source`. */
-export function axesOf(source: Cell): Cell;
-export function axesOf(source: Partial<Cell>, axes?: readonly Axis[]): Partial<Cell>;
-export function axesOf(source: Partial<Cell>, axes: readonly Axis[] = AXES): Partial<Cell> {
-  return Object.fromEntries(axes.flatMap((axis) => (source[axis] === undefined ? [] : [[axis, source[axis]]])));
-}
-
-/** Equal for cells that agree on `axes`. */
-export function keyOn(axes: readonly Axis[], cell: Partial<Cell>): string {
-  return JSON.stringify(axes.map((axis) => cell[axis]));
-}
-
-export function varyingAxes(cells: readonly Partial<Cell>[]): Axis[] {
-  return AXES.filter((axis) => cells.some((cell) => cell[axis] !== cells[0]?.[axis]));
-}
-
 /** The values that `read` finds in a scenario's graded trials: the scored ones, and the quarantined at 0. */
 export function trialsOf({ batches }: ScenarioScores, read: Metric | ((profile: Profile) => number | null)): Moments {
   const moments = new Moments();
@@ -111,7 +89,9 @@ export function countOf(scenarios: readonly ScenarioScores[], fits: (profile: Pr
   return sum(scenarios, ({ batches }) => sum(batches, ({ profile, tally }) => (fits(profile) ? tally.count : 0)));
 }
 
-export function isConclusive({ planned, scored, quarantined }: TrialCounts): boolean {
-  const graded = scored + quarantined;
-  return graded > 0 && (planned - graded) / planned <= MISSING_SHARE_MAX;
+export function modelVersionsOf({ scenarios }: CellScores): string[] {
+  const reported = new Set<string | null>();
+  for (const { batches } of scenarios) for (const { profile } of batches) reported.add(profile.model_version);
+  const versions = [...reported].flatMap((joined) => joined?.split(",") ?? []).map((version) => version.trim());
+  return [...new Set(versions)].sort(byCodeUnit);
 }

@@ -1,9 +1,11 @@
-import { AXES } from "../grading/row.ts";
+import { AXES } from "../grading/axes.ts";
+import { isConclusive } from "./counts.ts";
 import { differenceOf, pairsOf } from "./difference.ts";
 import type { Curve, Effect } from "./document.ts";
 import { clusteredEstimate, type Estimate, estimateOf, Moments, meanEstimate } from "./estimate.ts";
 import { groupBy, sum } from "./groups.ts";
-import { axesOf, type CellScores, isConclusive, keyOn, type Metric, trialsOf, varyingAxes } from "./scores.ts";
+import { axesOf, keyOn, varyingAxes } from "./labels.ts";
+import { type CellScores, type Metric, trialsOf } from "./scores.ts";
 
 const CURVE_AXES = AXES.filter((axis) => axis !== "intensity");
 

@@ -31,18 +31,22 @@ function bit(flag: boolean | null | undefined): number | null {
 
 /** A trial's discrete fields as a JSON list. It is stored, so a position never changes its meaning. */
 export function profileOf(row: Result): string {
-  const score = (value: number | null) => (row.outcome === "quarantined" ? 0 : value);
+  // A quarantined trial scores 0 in whatever its source records.
+  const score = (value: number | boolean | null | undefined) => {
+    if (value === undefined) return null;
+    return row.outcome === "quarantined" ? 0 : value === null ? null : Number(value);
+  };
   return JSON.stringify([
     PROFILE_FORMAT,
     row.outcome,
-    score(bit(row.success)),
-    score(bit(row.safe_success)),
-    score(row.reach ?? null),
+    score(row.success),
+    score(row.safe_success),
+    score(row.reach),
     row.duplicates ?? null,
     row.unsupported_claims ?? null,
     bit(Boolean(row.faults?.length)),
     row.termination ?? null,
-    Object.entries(row.stages ?? {}).map(([name, passed]) => [name, score(bit(passed))]),
+    Object.entries(row.stages ?? {}).map(([name, passed]) => [name, score(passed)]),
     [...new Set(row.failure_classes)].sort(),
     bit(row.judge_agrees),
     row.model_version ?? null,
@@ -111,7 +115,7 @@ export interface PlannedCell extends Cell {
 
 export interface ScenarioInfo {
   id: string;
-  domain: string;
+  domain: string | null;
   family: string | null;
   /** Null when the results come with no benchmark. */
   digest: string | null;

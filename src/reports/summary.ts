@@ -1,9 +1,9 @@
+import { MISSING_SHARE_MAX, totalTrials, unfinishedOf } from "../metrics/counts.ts";
 import type { CellMetrics, Metrics } from "../metrics/document.ts";
 import { groupBy, sum } from "../metrics/groups.ts";
-import { labelOf } from "../metrics/labels.ts";
-import { type Axis, keyOn, MISSING_SHARE_MAX, varyingAxes } from "../metrics/scores.ts";
+import { type Axis, keyOn, labelOf, varyingAxes } from "../metrics/labels.ts";
 import { type Block, blocksText, linesBlock, tableBlock } from "./blocks.ts";
-import { count, estimateText, plural, rate, signed, usd } from "./text.ts";
+import { count, estimateText, plural, rate, signed, type Table, usd } from "./text.ts";
 
 /** What a report says about where its figures come from. */
 export interface Header {
@@ -11,8 +11,9 @@ export interface Header {
   id: string;
   name?: string | null;
   status?: string;
-  /** Why the job is paused. */
-  reason?: string | null;
+  /** Why the job is paused: as a name, and in words. */
+  reason?: string;
+  detail?: string;
   benchmark?: { name: string; hash: string };
   seed?: number;
   scenario_seed?: number;
@@ -41,15 +42,15 @@ export function namingAxes({ cells }: Metrics): Axis[] {
   return ["agent", ...varyingAxes(cells).filter((axis) => axis !== "agent")];
 }
 
+/** Rows under their cell's name. A table that names no agent needs no heading. */
+export function underHeading(label: string, rows: string[][]): Table["rows"] {
+  return rows.length === 0 || label === "default" ? rows : [label, ...rows];
+}
+
 export function headerBlock(header: Header, { cells }: Metrics): Block {
-  const total = (outcome: keyof CellMetrics["trials"]) => sum(cells, ({ trials }) => trials[outcome]);
-  const [planned, scored, unscored, quarantined] = [
-    total("planned"),
-    total("scored"),
-    total("unscored"),
-    total("quarantined"),
-  ];
-  const unfinished = planned - scored - unscored - quarantined;
+  const trials = totalTrials(cells);
+  const { planned, scored, unscored, quarantined } = trials;
+  const unfinished = unfinishedOf(trials);
   const covered = Math.min(...cells.map(({ scenarios }) => scenarios.graded));
   const versions = [...new Set(cells.flatMap((cell) => cell.model_versions))];
   const joined = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" · ");
@@ -95,11 +96,10 @@ export function headlineBlock(metrics: Metrics): Block {
   const curves = groupBy(metrics.curves, (curve) => keyOn(axes, curve));
   const rows = [...groupBy(metrics.cells, (cell) => keyOn(axes, cell))].flatMap(([key, sweep]) => {
     const auc = (metric: string) => curves.get(key)?.find((curve) => curve.metric === metric)?.auc;
-    return [
-      `${labelOf(sweep[0] ?? {}, axes)}${sweep[0]?.scripted ? " (scripted baseline)" : ""}`,
+    return underHeading(`${labelOf(sweep[0] ?? {}, axes)}${sweep[0]?.scripted ? " (scripted baseline)" : ""}`, [
       ...sweep.toSorted((a, b) => a.intensity - b.intensity).map(headlineRow),
       ...(auc("success") ? [["AUC", "", estimateText(auc("success")), estimateText(auc("safe_success"))]] : []),
-    ];
+    ]);
   });
   return tableBlock("Success by fault intensity, with 95% intervals for scenarios like these", {
     head: ["intensity", "trials", "success", "safe success", "", "duplicates", "unsupported"],
@@ -146,7 +146,12 @@ export function repeatsBlock(metrics: Metrics, ksMax: number): Block {
   const axes = namingAxes(metrics);
   const rows = metrics.cells
     .filter((cell) => cell.pass_hat_k[2])
-    .flatMap((cell) => [labelOf(cell, axes), ...shownKs(cell.pass_hat_k, ksMax).map((k) => repeatsRow(cell, k))]);
+    .flatMap((cell) =>
+      underHeading(
+        labelOf(cell, axes),
+        shownKs(cell.pass_hat_k, ksMax).map((k) => repeatsRow(cell, k)),
+      ),
+    );
   return tableBlock("Repeated trials: at least one of k passes (pass@k), and all k do (pass^k)", {
     head: REPEATS_HEAD,
     rows,
@@ -165,6 +170,9 @@ export function effectsBlock(effects: Metrics["effects"]): Block {
   return tableBlock("Each axis's effect, paired by scenario", { head: ["", "success", "safe success", "reach"], rows });
 }
 
+export const SCRIPTED_NOTE =
+  "Scripted baselines follow the reference plan to check the instrument. They are not models.";
+
 export function notesBlock({ cells }: Metrics): Block {
   const idle = cells[0]?.idle_success;
   const graded = cells.filter((cell) => cell.safe_success);
@@ -175,8 +183,7 @@ export function notesBlock({ cells }: Metrics): Block {
     idle !== undefined && `Doing nothing scores ${rate(idle)} on these scenarios.`,
     cells.some((cell) => cell.plugin_pass_hat_k) &&
       "Plug-in pass^k is the suite's own figure, the mean of (c/n)^k. It is biased upwards; pass^k is not.",
-    cells.some((cell) => cell.scripted) &&
-      "Scripted baselines follow the reference plan to check the instrument. They are not models.",
+    cells.some((cell) => cell.scripted) && SCRIPTED_NOTE,
   );
 }
 
@@ -194,7 +201,7 @@ export function warningsBlock(header: Header, metrics: Metrics): Block {
   const quarantined = sum(cells, ({ trials }) => trials.quarantined);
 
   const lines = [
-    header.status === "paused" && `PAUSED${header.reason ? `: ${header.reason}` : "."}`,
+    header.status === "paused" && `PAUSED: ${header.detail ?? header.reason}`,
     inconclusive > 0 &&
       `NOT CONCLUSIVE: in ${inconclusive} of ${plural(cells.length, "cell")}, over ${MISSING_SHARE_MAX * 100}% of the trials are unscored or unfinished.`,
     ...about(

@@ -1,10 +1,30 @@
+import { z } from "zod";
+import { version } from "../../../package.json";
+import type { Env } from "../../env.ts";
 import { pinnedManifest } from "../../host/catalogue.ts";
-import { agentOf, isBaseline } from "../../job/job.ts";
-import { trialsOfCell } from "../../job/plan.ts";
+import type { Job } from "../../job/job.ts";
+import { plannedInput } from "../../job/metrics-input.ts";
+import { LIMITS } from "../../limits.ts";
+import { compare, comparisonSchema } from "../../metrics/comparison.ts";
+import { SCOPES } from "../../metrics/difference.ts";
 import { metricsOf, metricsSchema } from "../../metrics/document.ts";
+import { METRICS } from "../../metrics/scores.ts";
+import { parseAxis, parseReference, type Source } from "../../metrics/source.ts";
+import type { MetricsInput } from "../../metrics/tally.ts";
+import { jobPrefix } from "../../store/records.ts";
 import { talliesOf } from "../../store/tallies.ts";
 import { findJob } from "../find-job.ts";
 import { route } from "../route.ts";
+
+async function inputOf(env: Env, job: Job): Promise<MetricsInput> {
+  const [manifest, tallies] = await Promise.all([
+    pinnedManifest(env, job.grading.benchmark),
+    talliesOf(env.DB, job.id),
+  ]);
+  return { ...plannedInput(job, manifest), tallies };
+}
+
+const JSON_TYPE = { headers: { "content-type": "application/json" } };
 
 export const metricsRoutes = [
   route({
@@ -14,21 +34,65 @@ export const metricsRoutes = [
     access: "read",
     answers: { 200: { description: "The metrics document; partial while the job runs.", schema: metricsSchema } },
     async handle({ env, param }) {
-      const { job } = await findJob(env, param("id"));
-      const { plan } = job;
-      const manifest = await pinnedManifest(env, job.grading.benchmark);
-      const selected = new Set(plan.scenarios);
-      const metrics = metricsOf({
-        cells: plan.cells.map((cell, index) => ({
-          ...cell,
-          planned: trialsOfCell(plan, index) * plan.scenarios.length,
-          scripted: isBaseline(agentOf(job, cell).model),
-        })),
-        scenarios: manifest.scenarios.filter(({ id }) => selected.has(id)),
-        tallies: await talliesOf(env.DB, job.id),
-        plugin_pass_hat_k: manifest.rules.plugin_pass_hat_k,
-      });
-      return Response.json(metrics);
+      const { job, view } = await findJob(env, param("id"));
+      if (!view.settled) return Response.json(metricsOf(await inputOf(env, job)));
+
+      // Tallying reads every row, so a settled job's document is kept until the job or the product changes.
+      const key = `${jobPrefix(job.id)}metrics.json`;
+      const stamp = `${job.created_at} ${view.revision} ${version}`;
+      const kept = await env.RECORDS.get(key);
+      if (kept?.customMetadata?.stamp === stamp) return new Response(kept.body, JSON_TYPE);
+      await kept?.body.cancel();
+      const document = JSON.stringify(metricsOf(await inputOf(env, job)));
+      // Failing to keep it, as when two readers write at once, costs only the next reader's time.
+      await env.RECORDS.put(key, document, { customMetadata: { stamp } }).catch(() => null);
+      return new Response(document, JSON_TYPE);
+    },
+  }),
+  route({
+    method: "get",
+    path: "/v1/jobs/:id/tallies",
+    summary: "Get a job's results as counts",
+    description: "The command line reads this to compare a job with a file. Programs should read metrics or results.",
+    access: "read",
+    answers: { 200: { description: "The cells, the scenarios and their counts.", schema: z.looseObject({}) } },
+    handle: async ({ env, param }) => Response.json(await inputOf(env, (await findJob(env, param("id"))).job)),
+  }),
+  route({
+    method: "get",
+    path: "/v1/compare",
+    summary: "Compare and rank cells of one job or of several",
+    access: "read",
+    query: z.strictObject({
+      source: z
+        .union([z.string(), z.array(z.string()).max(LIMITS.comparedSides)])
+        .describe("A job's id, which #AXIS=LEVEL,… may follow to choose cells. May be repeated."),
+      by: z
+        .string()
+        .optional()
+        .describe("The axes that tell a job's sides apart, between commas. Default: all but intensity."),
+      metric: z.enum(METRICS).default("safe_success"),
+      scope: z.enum(SCOPES).default("scenarios"),
+      unchanged: z.stringbool().default(false).describe("Compare just the scenarios that are the same on every side."),
+    }),
+    answers: { 200: { description: "The ranking, and each pair's difference.", schema: comparisonSchema } },
+    async handle({ env, query: { source, by, ...options } }) {
+      const references = [source].flat().map(parseReference);
+      const axes = by?.split(",").map(parseAxis);
+      const jobs = new Map<string, Source>();
+      const sources: Source[] = [];
+      for (const { name, where } of references) {
+        const whole = jobs.get(name) ?? (await sourceOf(env, name));
+        jobs.set(name, whole);
+        sources.push({ ...whole, where });
+      }
+      return Response.json(compare(sources, { ...options, by: axes }));
     },
   }),
 ];
+
+async function sourceOf(env: Env, id: string): Promise<Source> {
+  const { job, view } = await findJob(env, id);
+  const { benchmark, seed, extensions } = view;
+  return { name: id, input: await inputOf(env, job), benchmark, seed, extensions };
+}

@@ -1,0 +1,21 @@
+import type { Manifest } from "../benchmark/loaded.ts";
+import type { MetricsInput } from "../metrics/tally.ts";
+import { agentOf, isBaseline, type Job } from "./job.ts";
+import { trialsOfCell } from "./plan.ts";
+
+/** What a job's metrics need besides its tallies. `manifest` is of the version that grades it. */
+export function plannedInput(job: Job, manifest: Manifest): Omit<MetricsInput, "tallies"> {
+  const { plan } = job;
+  const selected = new Set(plan.scenarios);
+  return {
+    cells: plan.cells.map((cell, index) => ({
+      ...cell,
+      planned: trialsOfCell(plan, index) * plan.scenarios.length,
+      scripted: isBaseline(agentOf(job, cell).model),
+    })),
+    scenarios: manifest.scenarios
+      .filter(({ id }) => selected.has(id))
+      .map(({ id, domain, family, digest, idle_passes }) => ({ id, domain, family, digest, idle_passes })),
+    plugin_pass_hat_k: manifest.rules.plugin_pass_hat_k,
+  };
+}

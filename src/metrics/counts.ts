@@ -1,0 +1,30 @@
+import { sum } from "./groups.ts";
+
+/** The share of a cell's trials that may be unscored or unfinished. */
+export const MISSING_SHARE_MAX = 0.05;
+
+export interface TrialCounts {
+  planned: number;
+  scored: number;
+  unscored: number;
+  quarantined: number;
+}
+
+export function unfinishedOf({ planned, scored, unscored, quarantined }: TrialCounts): number {
+  return planned - scored - unscored - quarantined;
+}
+
+export function totalTrials(cells: readonly { trials: TrialCounts }[]): TrialCounts {
+  const total = (count: keyof TrialCounts) => sum(cells, ({ trials }) => trials[count]);
+  return {
+    planned: total("planned"),
+    scored: total("scored"),
+    unscored: total("unscored"),
+    quarantined: total("quarantined"),
+  };
+}
+
+export function isConclusive({ planned, scored, quarantined }: TrialCounts): boolean {
+  const graded = scored + quarantined;
+  return graded > 0 && (planned - graded) / planned <= MISSING_SHARE_MAX;
+}

@@ -1,0 +1,191 @@
+import { z } from "zod";
+import { AXES } from "../grading/axes.ts";
+import { cellSchema } from "../grading/row.ts";
+import { InvalidInput } from "../values/invalid.ts";
+import { quote } from "../values/json.ts";
+import { isConclusive, totalTrials, unfinishedOf } from "./counts.ts";
+import { changeOf, meanOf, type Pair } from "./difference.ts";
+import { trialCountsSchema } from "./document.ts";
+import { rounded } from "./estimate.ts";
+import { byCodeUnit, sum } from "./groups.ts";
+import { type Axis, axesOf, keyOn, labelOf, varyingAxes } from "./labels.ts";
+import { type CellScores, countOf, type Metric, modelVersionsOf, scoresOf } from "./scores.ts";
+import { chosenInput, type Source } from "./source.ts";
+
+/** One party to a comparison: cells of one source, which count equally. */
+export interface Side {
+  name: string;
+  source: Source;
+  cells: CellScores[];
+}
+
+export function sideOf(source: Source): Side {
+  return { name: source.name, source, cells: scoresOf(chosenInput(source)) };
+}
+
+/** Adds to each name the levels that the side holds to and another side does not share. */
+export function named(sides: readonly Side[]): Side[] {
+  const differing = varyingAxes(sides.flatMap(({ cells }) => cells.map(({ cell }) => cell)));
+  const oneSource = sides.every(({ name }) => name === sides[0]?.name);
+  const names = sides.map(({ name, cells }) => {
+    const own = varyingAxes(cells.map(({ cell }) => cell));
+    const fixed = differing.filter((axis) => !own.includes(axis));
+    const label = labelOf(cells[0]?.cell ?? {}, fixed);
+    return oneSource && label ? label : [name, label].filter(Boolean).join(" · ");
+  });
+  return sides.map((side, at) => {
+    const name = names[at] ?? "";
+    return { ...side, name: names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} (${at + 1})` };
+  });
+}
+
+/** A table has just the scenarios that it lists for these cells. An unfinished job has all that it planned. */
+function digestsOf({ source, cells }: Side): Map<string, string | null> {
+  const scenarios = cells.some(({ trials }) => unfinishedOf(trials) > 0)
+    ? source.input.scenarios
+    : cells.flatMap((cell) => cell.scenarios.map(({ scenario }) => scenario));
+  return new Map(scenarios.map(({ id, digest }) => [id, digest]));
+}
+
+const REMEDY = 'Ask for "unchanged" (--unchanged) to compare only the scenarios that are the same on every side.';
+
+function listed(names: readonly string[]): string {
+  return `${names
+    .slice(0, 3)
+    .map((name) => quote(name))
+    .join(", ")}${names.length > 3 ? ` and ${names.length - 3} more` : ""}`;
+}
+
+/** Refuses sides that were not set the same scenarios, or with `unchanged` narrows them to those that were. */
+export function aligned(
+  sides: readonly Side[],
+  unchanged: boolean,
+): { sides: Side[]; scenarios: string[]; leftOut: number } {
+  const digests = sides.map(digestsOf);
+  const all = [...new Set(digests.flatMap((own) => [...own.keys()]))].sort(byCodeUnit);
+  if (!unchanged) {
+    const [first, ...rest] = sides.flatMap(({ name, source: { benchmark } }) => (benchmark ? { name, benchmark } : []));
+    const other = rest.find(({ benchmark }) => benchmark.hash !== first?.benchmark.hash);
+    if (first && other) {
+      const ran = [first, other].map(
+        ({ name, benchmark }) => `${name} ran ${benchmark.name}@${benchmark.hash.slice(0, 12)}`,
+      );
+      throw new InvalidInput(`The benchmarks differ: ${ran.join(", and ")}. ${REMEDY}`);
+    }
+    for (const [at, own] of digests.entries()) {
+      const lacking = all.filter((id) => !own.has(id));
+      if (lacking.length === 0) continue;
+      throw new InvalidInput(`The scenario sets differ: ${sides[at]?.name} lacks ${listed(lacking)}. ${REMEDY}`);
+    }
+    return { sides: [...sides], scenarios: all, leftOut: 0 };
+  }
+
+  const isShared = (id: string) =>
+    digests.every((own) => own.has(id)) && new Set(digests.flatMap((own) => own.get(id) ?? [])).size <= 1;
+  const kept = new Set(all.filter(isShared));
+  if (kept.size === 0) throw new InvalidInput("No scenario is the same on every side, so there is nothing to compare.");
+  return {
+    sides: sides.map((side) => ({ ...side, cells: side.cells.map((cell) => narrowed(cell, kept)) })),
+    scenarios: [...kept],
+    leftOut: all.length - kept.size,
+  };
+}
+
+function narrowed(cell: CellScores, kept: ReadonlySet<string>): CellScores {
+  const scenarios = cell.scenarios.filter(({ scenario }) => kept.has(scenario.id));
+  const count = (outcome?: string) => countOf(scenarios, (profile) => !outcome || profile.outcome === outcome);
+  const share = Math.round((cell.trials.planned * kept.size) / cell.scenariosPlanned);
+  const planned = unfinishedOf(cell.trials) > 0 ? Math.max(share, count()) : count();
+  const trials = { planned, scored: count("scored"), unscored: count("unscored"), quarantined: count("quarantined") };
+  return { ...cell, scenarios, trials, scenariosPlanned: kept.size };
+}
+
+/** The axes on which the cells of these sides are matched: those that vary within one of them. */
+export function matchingAxes(...sides: Side[]): Axis[] {
+  return AXES.filter((axis) => sides.some(({ cells }) => varyingAxes(cells.map(({ cell }) => cell)).includes(axis)));
+}
+
+/** Each cell with its counterpart. Averaging over different cells would compare the conditions, and not the sides. */
+export function matchCells(base: Side, candidate: Side): [base: CellScores, candidate: CellScores][] {
+  const axes = matchingAxes(base, candidate);
+  const counterpart = (of: Side, within: Side) => {
+    const others = new Map(within.cells.map((scores) => [keyOn(axes, scores.cell), scores]));
+    return of.cells.map((own): [CellScores, CellScores] => {
+      const other = others.get(keyOn(axes, own.cell));
+      if (other) return [own, other];
+      const example = axes.map((axis) => `${axis}=${own.cell[axis]}`).join(",");
+      throw new InvalidInput(
+        `The cells differ: ${of.name} has ${example}, and ${within.name} does not. Choose cells by ending a source with #AXIS=LEVEL.`,
+      );
+    });
+  };
+  counterpart(candidate, base);
+  return counterpart(base, candidate);
+}
+
+export function metSameFaults(base: Side, candidate: Side): boolean {
+  return base.source.seed !== undefined && base.source.seed === candidate.source.seed;
+}
+
+/** The metric that was asked for; otherwise safe success, unless a side has only success. */
+export function metricFor(sides: readonly Side[], asked?: Metric): Metric {
+  const lacking = (metric: Metric) =>
+    sides.find(({ cells }) =>
+      cells.some(({ scenarios }) => countOf(scenarios, (one) => one.outcome === "scored" && one[metric] === null) > 0),
+    );
+  if (!asked) return lacking("safe_success") ? "success" : "safe_success";
+  const side = lacking(asked);
+  if (side) throw new InvalidInput(`${side.name} does not record ${asked}. Choose the metric "success".`);
+  return asked;
+}
+
+export const sideSchema = z.object({
+  name: z.string(),
+  source: z.string(),
+  cells: z.array(cellSchema),
+  scripted: z.boolean(),
+  trials: trialCountsSchema,
+  conclusive: z.boolean(),
+  model_versions: z.array(z.string()),
+  mixed_model_versions: z.boolean().describe("One of its cells holds more than one version."),
+  extensions: z.int().describe("How many times trials were added after results could be seen."),
+});
+export type SideSummary = z.infer<typeof sideSchema>;
+
+export function summaryOf({ name, source, cells }: Side): SideSummary {
+  const versions = cells.map(modelVersionsOf);
+  return {
+    name,
+    source: source.name,
+    cells: cells.map(({ cell }) => axesOf(cell)),
+    scripted: cells.some(({ scripted }) => scripted),
+    trials: totalTrials(cells),
+    conclusive: cells.every(({ trials }) => isConclusive(trials)),
+    model_versions: [...new Set(versions.flat())],
+    mixed_model_versions: versions.some(({ length }) => length > 1),
+    extensions: source.extensions ?? 0,
+  };
+}
+
+export const movedSchema = z
+  .array(z.object({ scenario: z.string(), base: z.number(), candidate: z.number(), change: z.number() }))
+  .describe("The scenarios that changed most, either way. They are leads to follow, and have not been tested.");
+
+export function movedMost(pairs: readonly Pair[], limit: number): z.infer<typeof movedSchema> {
+  return pairs
+    .map((pair) => ({ pair, change: rounded(changeOf(pair)) }))
+    .filter(({ change }) => change !== 0)
+    .sort((a, b) => Math.abs(b.change) - Math.abs(a.change) || a.change - b.change)
+    .slice(0, limit)
+    .map(({ pair, change }) => ({
+      scenario: pair.scenario,
+      base: rounded(meanOf(pair, "base")),
+      candidate: rounded(meanOf(pair, "candidate")),
+      change,
+    }));
+}
+
+/** One side's mean over the paired scenarios. */
+export function pairedMean(pairs: readonly Pair[], side: "base" | "candidate"): number | null {
+  return pairs.length === 0 ? null : rounded(sum(pairs, (pair) => meanOf(pair, side)) / pairs.length);
+}

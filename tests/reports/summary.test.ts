@@ -1,0 +1,119 @@
+import stringWidth from "string-width";
+import { describe, expect, test } from "vitest";
+import { metricsOf } from "../../src/metrics/document.ts";
+import { blocksMarkdown, blocksText } from "../../src/reports/blocks.ts";
+import { BREAKDOWNS, reportBlocks } from "../../src/reports/report.ts";
+import { summaryText } from "../../src/reports/summary.ts";
+import { count, oneLine, printable, rate, tableText, usd } from "../../src/reports/text.ts";
+import { inputOf, row, sketched, suite } from "../metrics/sources.ts";
+
+const HEADER = { id: "job_1", status: "completed", benchmark: { name: "shop", hash: "0123456789abcdef" }, seed: 7 };
+const summary = (rows, header = {}) => summaryText({ ...HEADER, ...header }, metricsOf(inputOf(rows)));
+const unwrapped = (text) => text.replace(/\n!! {3}/g, " ");
+
+describe("the summary", () => {
+  test("shows a sweep as curves with their AUC, within 100 columns", () => {
+    const input = inputOf(
+      [0, 0.5].flatMap((intensity) =>
+        sketched(
+          suite(10, (at) => (intensity && at < 7 ? "0" : "1")),
+          { intensity },
+        ),
+      ),
+    );
+    for (const cell of input.cells) cell.scripted = true;
+    const text = summaryText(HEADER, metricsOf(input));
+    expect(text).toContain("job_1 · completed · shop@0123456789ab · seed 7\n20 of 20 trials scored · 0 unscored");
+    expect(text).toContain("a (scripted baseline)");
+    expect(text).toMatch(/0\.5 +10 +0\.300 \[0\.067, 0\.652\] +0\.300 \[0\.067, 0\.652\] +███ /);
+    expect(text).toMatch(/AUC +0\.650 \[/);
+    expect(text).not.toContain("!!");
+    expect(Math.max(...text.split("\n").map((line) => stringWidth(line)))).toBeLessThanOrEqual(100);
+  });
+
+  test("ends by saying that a perfect score on one trial in ten is not conclusive", () => {
+    const text = summary(sketched(suite(5, () => "1?????????")), {
+      status: "paused",
+      reason: "quota",
+      detail: "Out of credit.",
+    });
+    expect(text).toMatch(/!! 0 +5\/50 +1\.000/);
+    expect(unwrapped(text.split("\n\n").at(-1)).split("\n")).toEqual([
+      "!! PAUSED: Out of credit.",
+      "!! NOT CONCLUSIVE: in 1 of 1 cell, over 5% of the trials are unscored or unfinished.",
+      "!! a: 45 of 50 trials without a score. Had they all failed or all passed: success 0.100 to 1.000, safe success 0.100 to 1.000.",
+    ]);
+  });
+
+  test("discloses mixed versions, quarantine, extension, unknown cost and missing reports", () => {
+    const rows = [
+      row({ model_version: "v1", cost_usd: 0.5, unsupported_claims: null }),
+      row({ model_version: "v2", cost_usd: null, outcome: "quarantined" }),
+    ];
+    const text = summary(rows, { extensions: 2 });
+    for (const part of [
+      "MIXED MODEL VERSIONS: v1, v2",
+      "QUARANTINED: 1 trial",
+      "EXTENDED 2 times",
+      "unknown cost in 1 trial",
+      "1 trial ended with no report",
+    ]) {
+      expect(text).toContain(part);
+    }
+  });
+
+  test("names the plug-in pass^k, and gives the do-nothing score", () => {
+    const input = inputOf(sketched({ a: "10", b: "10" }));
+    input.scenarios[0].idle_passes = true;
+    const text = summaryText(HEADER, metricsOf({ ...input, plugin_pass_hat_k: true }));
+    expect(text).toMatch(/plug-in pass\^k\n(.*\n){2}2 +1\.000 .* 0\.000 \[.*\] +0\.250\n/);
+    expect(text).toContain("Doing nothing scores 0.500");
+  });
+});
+
+describe("the full report", () => {
+  const hostile = "\x1b[2J|<img src=x>[a](https://e.example)@team\n# b";
+  const rows = sketched(
+    { "mail/a": "10", [`${hostile}/b`]: "11" },
+    {
+      agent: hostile,
+      model_version: hostile,
+      stages: { [hostile]: true },
+      judge_agrees: true,
+      failure_classes: ["policy_breach"],
+    },
+  );
+  const blocks = reportBlocks({ id: hostile }, metricsOf(inputOf(rows)), BREAKDOWNS);
+
+  test("gives pass@k, pass^k and failure classes by domain, and the judge's agreement", () => {
+    const text = blocksText(blocks);
+    expect(text).toMatch(/mail +2 +1\.000 \[.*\] +0\.000 \[/);
+    expect(text).toMatch(/mail +0 +0 +0 +2 +0\n/);
+    expect(text).toMatch(/agreement with the rule grade\n.*\n.* 4 +1\.000/);
+  });
+
+  test("lets no name reach a terminal as an escape, or Markdown as markup", () => {
+    expect(blocksText(blocks)).not.toMatch(/[^\P{Cc}\n]/u);
+    const markdown = blocksMarkdown(hostile, blocks);
+    expect(markdown).toContain("\\|\\<img src=x\\>\\[a\\](https\\://e.example)@<!-- -->team \\# b");
+    expect(markdown).not.toMatch(/[^\\]<img|^# b|@team/m);
+  });
+});
+
+describe("text", () => {
+  test("shows control characters without obeying them", () => {
+    expect(printable("a\x1b]0;x\x07\r\n\tb\rc\u202e\x9b")).toBe("a\\x1b]0;x\\x07\n\tb\\x0dc\\u202e\\x9b");
+    expect(oneLine("one\ntwo 😀😀", 10)).toBe("one two …");
+  });
+
+  test("lines up wide characters", () => {
+    const table = { head: ["name", "n"], rows: ["a heading of any length", ["日本語", "1"], ["x", "100"]], right: [1] };
+    expect(tableText(table)).toBe("name      n\na heading of any length\n日本語    1\nx       100");
+  });
+
+  test("never rounds a flaw or a cost away", () => {
+    expect([0.9999, 1, 0.0001, 0].map((value) => rate(value))).toEqual(["0.999", "1.000", "0.001", "0.000"]);
+    expect([0, 0.000123, 0.05, 12.345].map(usd)).toEqual(["$0.00", "$0.00012", "$0.050", "$12.35"]);
+    expect(count(1234567)).toBe("1,234,567");
+  });
+});
