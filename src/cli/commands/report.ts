@@ -1,0 +1,48 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { metricsOf } from "../../metrics/document.ts";
+import { chosenInput } from "../../metrics/source.ts";
+import { blocksMarkdown, blocksText } from "../../reports/blocks.ts";
+import { BREAKDOWNS, type Breakdown, reportBlocks } from "../../reports/report.ts";
+import { unknownName } from "../../values/suggest.ts";
+import { listFlag } from "../flags.ts";
+import { answer, EXIT, examples } from "../output.ts";
+import { markdownOption, SOURCES_HELP, writeReport } from "../results/flags.ts";
+import { type OpenSource, openSources } from "../results/sources.ts";
+import { type ServiceFlags, withServiceFlags } from "../service.ts";
+
+interface Flags extends ServiceFlags {
+  by?: Breakdown[];
+  markdown?: string;
+}
+
+function breakdownsFlag(text: string, earlier: Breakdown[] = []): Breakdown[] {
+  const named = listFlag(text).flatMap((name) => {
+    const found = BREAKDOWNS.filter((known) => known === name || name === "all");
+    if (found.length === 0) throw new InvalidArgumentError(unknownName("breakdown", name, BREAKDOWNS));
+    return found;
+  });
+  return [...earlier, ...named];
+}
+
+export function registerReport(program: Command): void {
+  const command = program
+    .command("report")
+    .description("give the metrics of a job, an exported run or a table of results")
+    .argument("<source>")
+    .option("--by <names>", `${BREAKDOWNS.join(", ")} or all (default: domain)`, breakdownsFlag)
+    .addOption(markdownOption())
+    .addHelpText("after", SOURCES_HELP)
+    .addHelpText(
+      "after",
+      examples("seatrial report results.csv", "seatrial report 'label:branch=main#intensity=0.3' --by fault,stage"),
+    );
+  withServiceFlags(command).action(async (reference: string, flags: Flags) => {
+    const [source] = (await openSources([reference], flags)) as [OpenSource];
+    const metrics = metricsOf(chosenInput(source));
+    const blocks = () => reportBlocks(source.header, metrics, flags.by);
+    if (flags.markdown) writeReport(flags.markdown, blocksMarkdown("Seatrial report", blocks()));
+    answer(flags, metrics, () => blocksText(blocks()));
+    const conclusive = source.header.status !== "paused" && metrics.cells.every((cell) => cell.conclusive);
+    process.exitCode = conclusive ? EXIT.done : EXIT.inconclusive;
+  });
+}

@@ -1,0 +1,93 @@
+import { createReadStream, existsSync, statSync } from "node:fs";
+import type { Client } from "../../client/client.ts";
+import { JOB_ID } from "../../job/plan.ts";
+import { parseReference, type Source } from "../../metrics/source.ts";
+import type { MetricsInput } from "../../metrics/tally.ts";
+import type { Header } from "../../reports/summary.ts";
+import { InvalidInput } from "../../values/invalid.ts";
+import { equal, quote } from "../../values/json.ts";
+import { nameOf, unreadable } from "../files/text.ts";
+import { listFlag } from "../flags.ts";
+import { type ServiceFlags, withService } from "../service.ts";
+import { readResultsOfRun } from "./folder.ts";
+import { readTable } from "./table.ts";
+
+export type OpenSource = Source & { header: Header };
+type Reference = ReturnType<typeof parseReference>;
+type Opened = Omit<OpenSource, "where">;
+
+const LABEL = "label:";
+
+/** The results that each reference names. The service is reached, or started, only if one of them is a job. */
+export async function openSources(texts: readonly string[], flags: ServiceFlags): Promise<OpenSource[]> {
+  const references = texts.map(referenceOf);
+  const opened = new Map<string, Opened>();
+  for (const { name } of references) {
+    if (!opened.has(name) && !isJob(name)) opened.set(name, await openPath(name));
+  }
+  if (references.some(({ name }) => isJob(name))) {
+    await withService(flags, async ({ client }) => {
+      // From the last one back, so that of two sides with one label the candidate is the newer.
+      for (const reference of references.toReversed()) {
+        if (!isJob(reference.name)) continue;
+        if (reference.name.startsWith(LABEL)) reference.name = await latestJob(client, reference, references);
+        if (!opened.has(reference.name)) opened.set(reference.name, await openJob(client, reference.name));
+      }
+    });
+  }
+  return references.map(({ name, where }) => ({ ...(opened.get(name) as Opened), where }));
+}
+
+/** A path may itself hold a `#`. */
+function referenceOf(text: string): Reference {
+  if (existsSync(text)) return { name: text, where: [] };
+  const at = text.lastIndexOf("#");
+  if (at < 0 || !existsSync(text.slice(0, at))) return parseReference(text);
+  return { ...parseReference(text.slice(at)), name: text.slice(0, at) };
+}
+
+function isJob(name: string): boolean {
+  return (JOB_ID.test(name) || name.startsWith(LABEL)) && !existsSync(name);
+}
+
+async function openPath(path: string): Promise<Opened> {
+  const name = nameOf(path);
+  if (path !== "-" && !existsSync(path)) {
+    throw new InvalidInput(`There is no file or folder ${quote(path)}. Nor is that a job's id, or ${LABEL}NAME=VALUE.`);
+  }
+  try {
+    if (path !== "-" && statSync(path).isDirectory()) {
+      const { header, input } = await readResultsOfRun(path);
+      return { ...jobSource(header, input), name };
+    }
+    const input = await readTable(name, path === "-" ? process.stdin : createReadStream(path));
+    return { name, header: { id: name }, input };
+  } catch (error) {
+    throw error instanceof Error && "syscall" in error ? unreadable(path, error) : error;
+  }
+}
+
+function jobSource(header: Header, input: MetricsInput): Opened {
+  const { id, benchmark, seed, extensions } = header;
+  return { name: id, header, input, benchmark, seed, extensions };
+}
+
+async function openJob(client: Client, id: string): Promise<Opened> {
+  const job = await client.job(id);
+  return jobSource(job, await client.request("GET", `/v1/jobs/${id}/tallies`));
+}
+
+/** The newest completed job with the labels. One that is already another side is passed over: it would tie with itself. */
+async function latestJob(client: Client, { name, where }: Reference, all: readonly Reference[]): Promise<string> {
+  const label = listFlag(name.slice(LABEL.length));
+  if (label.length === 0 || !label.every((one) => /^[^=]+=./.test(one))) {
+    throw new InvalidInput(`Write ${quote(name)} as ${LABEL}NAME=VALUE, such as ${LABEL}branch=main.`);
+  }
+  let passedOver: string | undefined;
+  for await (const { id } of client.jobs({ status: "completed", label })) {
+    if (!all.some((other) => other.name === id && equal(other.where, where))) return id;
+    passedOver = id;
+  }
+  const besides = passedOver ? `, besides ${passedOver}, which is another side` : "";
+  throw new InvalidInput(`No completed job has the label ${label.join(" and ")}${besides}.`);
+}

@@ -1,0 +1,98 @@
+import { AXES } from "../../grading/axes.ts";
+import { LIMITS } from "../../limits.ts";
+import { entry } from "../../metrics/groups.ts";
+import { axesOf, keyOn } from "../../metrics/labels.ts";
+import { type MetricsInput, type PlannedCell, type ScenarioInfo, Tallier } from "../../metrics/tally.ts";
+import { count } from "../../reports/text.ts";
+import { InvalidInput } from "../../values/invalid.ts";
+import { quote } from "../../values/json.ts";
+import { type Reading, readingOf } from "./fields.ts";
+import { linesOf } from "./lines.ts";
+import { readRecords } from "./records.ts";
+
+/** Tallies a CSV or JSON Lines table as it streams by. It keeps no row, only which trials it has seen and where. */
+export async function readTable(name: string, chunks: AsyncIterable<Buffer>): Promise<MetricsInput> {
+  const table = new Table();
+  const lines = linesOf(chunks);
+  try {
+    await readRecords(lines, (fields, line) => {
+      try {
+        table.add(readingOf(fields), line);
+      } catch (error) {
+        throw error instanceof InvalidInput ? new InvalidInput(`Line ${line}: ${error.message}`) : error;
+      }
+    });
+    return table.input();
+  } catch (error) {
+    throw error instanceof InvalidInput ? new InvalidInput(`Cannot read ${name}. ${error.message}`) : error;
+  } finally {
+    await lines.return(undefined);
+  }
+}
+
+interface TableCell {
+  index: number;
+  planned: PlannedCell;
+  /** A number for each of the cell's scenarios, unique in the table. */
+  groups: Map<string, number>;
+  /** The first scored row, which settles whether the cell records each optional score. */
+  first?: Reading["result"];
+}
+
+class Table {
+  readonly #tallier = new Tallier();
+  readonly #cells = new Map<string, TableCell>();
+  readonly #scenarios = new Map<string, ScenarioInfo>();
+  readonly #trialNumbers = new Map<string, number>();
+  /** The line of each trial, under one number for its cell, scenario and trial: far smaller than under text. */
+  readonly #lines = new Map<number, number>();
+  #groups = 0;
+
+  add({ cell: axes, trial, domain, family, result }: Reading, line: number): void {
+    const { scenario: id } = result;
+    const cell = entry(this.#cells, keyOn(AXES, axes), (): TableCell => {
+      const planned = { ...axesOf(axes), planned: 0, scripted: axes.agent.startsWith("scripted/") };
+      return { index: this.#cells.size, planned, groups: new Map() };
+    });
+    const scenario = entry(this.#scenarios, id, () => ({ id, domain, family, digest: null }));
+    const group = entry(cell.groups, scenario.id, () => this.#groups++);
+    const key = entry(this.#trialNumbers, trial, () => this.#trialNumbers.size) * LIMITS.tableScenarios + group;
+    within(this.#cells.size, LIMITS.cellsPerJob, "cells");
+    within(this.#groups, LIMITS.tableScenarios, "scenarios, counted in each cell");
+    within(this.#lines.size + 1, LIMITS.tableRows, "rows");
+
+    const earlier = this.#lines.get(key);
+    if (earlier !== undefined) {
+      throw new InvalidInput(
+        `Scenario ${quote(id, 60)}, trial ${trial} is also on line ${earlier}. Remove one, or tell them apart in a column named "agent".`,
+      );
+    }
+    if (scenario.domain !== domain || scenario.family !== family) {
+      throw new InvalidInput(`Scenario ${quote(id, 60)} has another domain or family on an earlier line.`);
+    }
+    if (result.outcome === "scored") {
+      cell.first ??= result;
+      for (const score of ["safe_success", "reach"] as const) {
+        if (isGiven(result[score]) === isGiven(cell.first[score])) continue;
+        throw new InvalidInput(`Some scored trials have a ${score} and some do not. Give it for all, or for none.`);
+      }
+    }
+    this.#lines.set(key, line);
+    cell.planned.planned += 1;
+    this.#tallier.add(cell.index, { ...result, scenario: scenario.id });
+  }
+
+  input(): MetricsInput {
+    if (this.#lines.size === 0) throw new InvalidInput("It has a header, but no rows.");
+    const cells = [...this.#cells.values()].map(({ planned }) => planned);
+    return { cells, scenarios: [...this.#scenarios.values()], tallies: this.#tallier.tallies };
+  }
+}
+
+function within(amount: number, limit: number, things: string): void {
+  if (amount > limit) throw new InvalidInput(`The table passes the limit of ${count(limit)} ${things}.`);
+}
+
+function isGiven(value: unknown): boolean {
+  return value !== null && value !== undefined;
+}
