@@ -96,13 +96,16 @@ export class Coordinator extends DurableObject<Env> {
     return directive;
   }
 
-  /** The order of a group that may have a trial for an outside agent, other than the groups already tried. */
-  async offer(tried: number[]): Promise<Order | undefined> {
+  /**
+   * The order of a group that may have a trial for an outside agent, other than the groups already tried.
+   * `room` is how many claims it may hold, beside those of the other groups.
+   */
+  async offer(tried: number[]): Promise<{ order: Order; room: number } | undefined> {
     const live = this.#open;
     const lease = live?.dispatch.offer(tried);
     if (!live || !lease) return undefined;
     this.ctx.waitUntil(this.#step());
-    return orderOf(live.job, lease);
+    return { order: orderOf(live.job, lease), room: live.dispatch.roomFor(lease) };
   }
 
   deliveries(): deliveries.DeliveryView[] | undefined {

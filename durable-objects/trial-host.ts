@@ -43,6 +43,11 @@ export class TrialHost extends DurableObject<Env> {
     return (await this.#current?.shift.fetch(request)) ?? new Response(null, { status: 410 });
   }
 
+  /** An entry of the driver's memo, as JSON. It can be read when the group is not running too. */
+  recall(key: string): string | undefined {
+    return JSON.stringify(this.ctx.storage.kv.get(`memo:${key}`));
+  }
+
   rowsOf(message: ResultsMessage): string[] {
     return this.#shiftOf(message)?.outbox.rowsOf(message.batch) ?? [];
   }

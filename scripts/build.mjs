@@ -3,7 +3,7 @@
 import { execFile } from "node:child_process";
 import { chmodSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { build } from "esbuild";
 import { buildSandbox } from "./sandbox.mjs";
@@ -11,18 +11,17 @@ import { buildSandbox } from "./sandbox.mjs";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
 const common = { bundle: true, format: "esm", splitting: true, target: "es2023", logLevel: "warning" };
+const worker = {
+  ...common,
+  platform: "browser",
+  conditions: ["workerd", "worker"],
+  external: ["cloudflare:*", "node:*"],
+  loader: { ".wasm": "copy" },
+};
 
 /** Each dynamic import becomes a module of its own, which workerd compiles only if a job needs it. */
 async function buildWorker() {
-  await build({
-    ...common,
-    entryPoints: { worker: "src/worker.ts" },
-    outdir: "dist/worker",
-    platform: "browser",
-    conditions: ["workerd", "worker"],
-    external: ["cloudflare:*", "node:*"],
-    loader: { ".wasm": "copy" },
-  });
+  await build({ ...worker, entryPoints: ["src/worker.ts"], outdir: "dist/worker" });
   const { unstable_getMiniflareWorkerOptions } = await import("wrangler");
   const { assets, ...options } = unstable_getMiniflareWorkerOptions("wrangler.toml").workerOptions;
   const others = readdirSync("dist/worker").filter((name) => name !== "worker.js");
@@ -43,12 +42,22 @@ async function buildWorker() {
   writeFileSync("dist/worker/options.json", JSON.stringify(local, null, 2));
 }
 
+/** For the dashboard's reference page, which also has to open with no service behind it. */
+async function buildOpenApi() {
+  const outdir = "dist/api-draft";
+  await build({ ...worker, entryPoints: ["src/api/app.ts"], outdir });
+  const { app } = await import(pathToFileURL(`${outdir}/app.js`));
+  writeFileSync("dist/openapi.json", await (await app.request("/openapi.json", {}, {})).text());
+  rmSync(outdir, { recursive: true });
+}
+
 async function buildNode() {
   await build({
     ...common,
     entryPoints: {
       "cli/main": "src/cli/main.ts",
       "library/benchmark": "src/benchmark/index.ts",
+      "library/loader": "src/cli/authoring/loader.ts",
       "library/client": "src/client/index.ts",
     },
     outdir: "dist",
@@ -67,4 +76,4 @@ async function buildTypes() {
 const forWrangler = process.argv.includes("--for-wrangler");
 if (!forWrangler) rmSync("dist", { recursive: true, force: true });
 await buildSandbox();
-if (!forWrangler) await Promise.all([buildWorker(), buildNode(), buildTypes()]);
+if (!forWrangler) await Promise.all([buildWorker(), buildOpenApi(), buildNode(), buildTypes()]);

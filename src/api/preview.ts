@@ -1,7 +1,7 @@
 import type { Brief, LoadedBenchmark } from "../benchmark/loaded.ts";
 import type { Cell } from "../grading/row.ts";
 import { turnsMaxOf } from "../host/conduct.ts";
-import { agentOf, type Choice, isBaseline, type Job, SCRIPTED_USER, userOf } from "../job/job.ts";
+import { agentOf, type Choice, isBaseline, isOutside, type Job, SCRIPTED_USER, userOf } from "../job/job.ts";
 import { trialCount, trialsOfCell } from "../job/plan.ts";
 import type { Preview } from "../job/view.ts";
 import { estimateTrial } from "../models/estimate.ts";
@@ -40,7 +40,7 @@ export async function previewOf(job: Job, benchmark: LoadedBenchmark): Promise<P
 async function costOfTrial(job: Job, cell: Cell, { manifest }: LoadedBenchmark, brief: Brief): Promise<number | null> {
   const harness = job.harnesses[cell.harness] ?? {};
   const [agent, user, { mode, model, price }] = [agentOf(job, cell), userOf(job, cell), job.grading.judge];
-  if (agent.external || harness.runtime) return null;
+  if (isOutside(job, cell)) return null;
   const maxTurns = turnsMaxOf(job.spec, harness, manifest);
   const outline = { brief, tools: manifest.tools, harness, intensity: cell.intensity, maxTurns };
   const cost = async (role: "agent" | "user" | "judge", choice: Choice): Promise<number | null> =>

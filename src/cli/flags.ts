@@ -8,6 +8,11 @@ export function numberFlag(text: string): number {
   return Number(text);
 }
 
+export function portFlag(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("A port is from 0 to 65535.");
+  return Number(text);
+}
+
 /** Items between commas. A flag that is given again adds to its list. */
 export function listFlag(text: string, earlier: string[] = []): string[] {
   const items = text.split(",").map((item) => item.trim());

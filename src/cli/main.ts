@@ -3,9 +3,11 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { ApiError } from "../client/transport.ts";
 import { InvalidInput } from "../values/invalid.ts";
+import { registerAuthoring } from "./commands/authoring.ts";
 import { registerBenchmarks } from "./commands/benchmarks.ts";
 import { registerControl } from "./commands/control.ts";
 import { registerDemo } from "./commands/demo.ts";
+import { registerImport } from "./commands/import.ts";
 import { registerJobs } from "./commands/jobs.ts";
 import { registerKeys } from "./commands/keys.ts";
 import { registerPlay } from "./commands/play.ts";
@@ -19,7 +21,7 @@ import { EXIT, examples, note } from "./output.ts";
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Run:": [registerDemo, registerRun, registerControl],
   "Read the results:": [registerJobs, registerShow],
-  "Benchmarks:": [registerBenchmarks, registerPlay],
+  "Benchmarks:": [registerAuthoring, registerBenchmarks, registerPlay, registerImport],
   "The service:": [registerServe, registerKeys, registerWebhooks],
 };
 

@@ -9,6 +9,8 @@ export interface ServiceFlags {
   server?: string;
   data: string;
   json?: boolean;
+  /** For a runtime that this command starts. */
+  port?: number;
 }
 
 export interface Service {
@@ -41,7 +43,7 @@ export function shellWord(text: string): string {
 
 /** Runs `use` against the server, or against the data folder's runtime, which is started and stopped if need be. */
 export async function withService<Result>(
-  { server, data }: ServiceFlags,
+  { server, data, port }: ServiceFlags,
   use: (service: Service) => Promise<Result>,
 ): Promise<Result> {
   if (server) {
@@ -53,13 +55,13 @@ export async function withService<Result>(
     const client = new Client({ server, apiKey: process.env.SEATRIAL_API_KEY?.trim() });
     return use({ client, flags: ` --server ${shellWord(server)}` });
   }
-  let runtime = await openRuntime({ dataDir: data });
+  let runtime = await openRuntime({ dataDir: data, port });
   const address = (): Address => ({ server: runtime.url, apiKey: runtime.key });
   const serial = new Serial();
   // When the command that runs the service ends, one of those that joined it takes over.
   const relocate = (): Promise<Address> =>
     serial.run(async () => {
-      if (!runtime.owned) runtime = await openRuntime({ dataDir: data });
+      if (!runtime.owned) runtime = await openRuntime({ dataDir: data, port });
       return address();
     });
   const local = {

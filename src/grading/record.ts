@@ -30,6 +30,8 @@ export interface TrialIdentity {
   scenario: string;
   trial: number;
   cell: Cell;
+  /** The agent is an outside program, so its usage is unknown unless it reports it. */
+  outside?: boolean;
 }
 
 const NO_SCORES = { success: null, safe_success: null, reach: null, duplicates: null, unsupported_claims: null };
@@ -41,12 +43,13 @@ export function rowOf(
   grade: Grade | null,
   failure?: string,
 ): Row {
-  const { cell, ...names } = identity;
+  const { cell, outside, ...names } = identity;
   const ended = eventsOfType(events, "ended").at(-1);
   const calls = eventsOfType(events, "call");
   const replies = eventsOfType(events, "model");
   const turns = replies.filter(({ role }) => role === "agent");
   const versions = [...new Set(turns.flatMap(({ version }) => version ?? []))].sort();
+  const total: typeof totalOf = outside && turns.length === 0 ? () => null : totalOf;
   const { outcome, reason, ...scores } = verdictOf(events, grade, failure ?? ended?.reason);
   return {
     ...names,
@@ -88,7 +91,7 @@ function verdictOf(events: readonly TrialEvent[], grade: Grade | null, failure: 
 }
 
 /** A sum, or null when any part of it is unknown. */
-function total(replies: ModelEvent[], partOf: (reply: ModelEvent) => number | null | undefined): number | null {
+function totalOf(replies: ModelEvent[], partOf: (reply: ModelEvent) => number | null | undefined): number | null {
   let sum = 0;
   for (const part of replies.map(partOf)) {
     if (part === null || part === undefined) return null;

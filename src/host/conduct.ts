@@ -7,7 +7,7 @@ import type { Brief, LoadedBenchmark, Manifest } from "../benchmark/loaded.ts";
 import type { Env } from "../env.ts";
 import { type Grade, gradeTrial } from "../grading/grade.ts";
 import { RECORD_FORMAT, rowOf, type TrialRecord } from "../grading/record.ts";
-import { agentOf, type Choice, type Job, SCRIPTED_USER, stagingOf, userOf } from "../job/job.ts";
+import { agentOf, type Choice, isOutside, type Job, SCRIPTED_USER, stagingOf, userOf } from "../job/job.ts";
 import { type PlannedTrial, trialId } from "../job/plan.ts";
 import type { JobSpec } from "../job/spec.ts";
 import type { Model } from "../models/model.ts";
@@ -140,7 +140,12 @@ export async function concludeTrial(
   }
   return {
     format: RECORD_FORMAT,
-    row: rowOf({ trial_id: trialId(job.id, position), scenario, trial, cell }, events, grade, failure),
+    row: rowOf(
+      { trial_id: trialId(job.id, position), scenario, trial, cell, outside: isOutside(job, cell) },
+      events,
+      grade,
+      failure,
+    ),
     events,
     instructions,
     version: job.grading.version,

@@ -26,6 +26,8 @@ export interface Work extends Stagehands {
   wanted: readonly PlannedTrial[];
   /** Aborts when the job pauses or is cancelled. */
   stopping: AbortSignal;
+  /** Aborts when even what is under way must be dropped, as on a cancel. */
+  abandoning: AbortSignal;
   memo: Memo;
   /**
    * Takes a trial to its record, which is then stored. A trial that is not wanted gives the record that it has.
@@ -36,6 +38,8 @@ export interface Work extends Stagehands {
   savedEvents(planned: PlannedTrial): readonly TrialEvent[];
   /** Saves new events now, and not within the next quarter second. No reply leaves before they are durable. */
   save(): void;
+  /** Tells the coordinator at once how many trials wait and run. */
+  hurry(): void;
   pause(reason: PauseReason, detail: string): void;
 }
 

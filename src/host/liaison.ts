@@ -63,6 +63,10 @@ export class Liaison {
     return this.#stopping.signal;
   }
 
+  get abandoning(): AbortSignal {
+    return this.#abandoning.signal;
+  }
+
   /** The coordinator has closed this run, or no longer knows it. */
   get dismissed(): boolean {
     return this.#dismissed;

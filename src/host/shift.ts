@@ -133,10 +133,12 @@ export class Shift {
       trials: roster.trials,
       wanted: roster.toRun,
       stopping: liaison.stopping,
+      abandoning: liaison.abandoning,
       memo: this.#memo,
       run: (planned, options = {}) => this.#runTrial(hands, roster, planned, options),
       savedEvents: (planned) => roster.savedEvents(planned),
       save: () => this.#save(),
+      hurry: () => this.hurry(),
       pause: (reason, detail) => liaison.pause(reason, detail),
     };
     const driver = DRIVERS[groupAt(job.plan, group).mode](work);

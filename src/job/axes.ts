@@ -7,7 +7,7 @@ import { LIMITS } from "../limits.ts";
 import { matchesGlob } from "../values/glob.ts";
 import { type Flaw, InvalidInput, pointerTo } from "../values/invalid.ts";
 import { unknownName } from "../values/suggest.ts";
-import { agentOf, type Job, type JobAgent } from "./job.ts";
+import { isOutside, type Job, type JobAgent } from "./job.ts";
 import { LIBRARY, librarySourceSchema } from "./library.ts";
 import type { Demand, Mode } from "./plan.ts";
 import type { JobSpec } from "./spec.ts";
@@ -69,7 +69,7 @@ export function resolveAxes(spec: JobSpec, manifest: Manifest): Axes {
     throw new InvalidInput(`The job has ${planned} trials; the limit is ${LIMITS.trialsPerJob}.`, "/trials");
   }
   const modeOf = (cell: Cell): Mode => {
-    const claimed = agentOf({ agents }, cell).external || harnesses[cell.harness]?.runtime !== undefined;
+    const claimed = isOutside({ agents, harnesses }, cell);
     const evolves = loadouts[cell.loadout]?.evolution !== undefined && spec.evolution !== false;
     if (claimed && evolves) throw new InvalidInput("An external agent cannot have an evolving loadout.", "/loadouts");
     if (claimed) return "claimed";

@@ -160,6 +160,12 @@ export class Dispatch {
     return open.find(({ waiting }) => waiting > 0) ?? this.#lease(["claimed"]);
   }
 
+  /** The job's concurrency, less the claims that groups other than this one hold. */
+  roomFor(lease: Lease): number {
+    const others = [...this.leases.values()].filter((other) => other.mode === "claimed" && other !== lease);
+    return others.reduce((room, { running }) => room - running, this.#concurrency);
+  }
+
   pause(reason: PauseReason, detail: string): void {
     if (this.active) this.#halt("paused", { reason, detail });
   }

@@ -65,6 +65,11 @@ export function agentOf(job: Pick<Job, "agents">, cell: Cell): JobAgent {
   return job.agents.find(({ name }) => name === cell.agent) as JobAgent;
 }
 
+/** Whether a program outside the service runs a cell's trials: the user's own, or a coding CLI. */
+export function isOutside(job: Pick<Job, "agents" | "harnesses">, cell: Cell): boolean {
+  return agentOf(job, cell).external || job.harnesses[cell.harness]?.runtime !== undefined;
+}
+
 export function userOf({ spec }: Job, cell: Cell): Choice {
   return [spec.user].flat().find(({ model }) => cell.user === undefined || model === cell.user) as Choice;
 }

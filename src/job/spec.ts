@@ -91,6 +91,12 @@ export const jobSpecSchema = z
         concurrency: z.int().min(1).max(LIMITS.concurrency).optional().describe("Trials at once. Default: 200."),
         max_turns: z.int().min(1).max(LIMITS.turnsPerTrial).optional().describe("Replies of a model. Default: 30."),
         max_cost_usd: capSchema.optional(),
+        max_silence_seconds: z
+          .number()
+          .min(1)
+          .max(LIMITS.externalSeconds)
+          .optional()
+          .describe("How long an external agent may send nothing before its trial is offered again. Default: 60."),
       })
       .prefault({}),
     webhook: z

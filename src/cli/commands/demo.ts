@@ -10,7 +10,7 @@ const DEMO: JobRequest = {
   benchmark: "assistant",
   agents: ["scripted/careful", "scripted/naive"],
   faults: { intensities: [0, 0.1, 0.2, 0.3, 0.5] },
-  trials: 2,
+  trials: 3,
 };
 
 export function registerDemo(program: Command): void {
@@ -34,7 +34,7 @@ async function doubleCharge(job: string, { client, flags }: Service): Promise<st
   for await (const row of client.trials(job, { agent: "scripted/naive", duplicated: true, fault: "lost_ack" })) {
     if (row.faults.some(({ tool, kind }) => tool === "book_room" && kind === "lost_ack")) found.push(row);
   }
-  const [row] = found.sort((a, b) => a.faults.length - b.faults.length || a.calls - b.calls);
+  const [row] = found.sort((a, b) => a.calls + a.faults.length - (b.calls + b.faults.length));
   if (!row) return "Under this seed, no lost acknowledgement led to a second booking.";
   return [
     `In ${row.scenario} a booking went through but its acknowledgement was lost. The naive agent`,

@@ -1,23 +1,19 @@
 import type { Command } from "commander";
 import { InvalidInput } from "../../values/invalid.ts";
-import { numberFlag } from "../flags.ts";
+import { portFlag } from "../flags.ts";
 import { openRuntime } from "../local/runtime.ts";
 import { examples, note, print } from "../output.ts";
 import { dataOption } from "../service.ts";
-
-const PORT_MAX = 65_535;
 
 export function registerServe(program: Command): void {
   program
     .command("serve")
     .description("serve the API on 127.0.0.1 until stopped")
-    .option("--port <n>", "0 takes any free port", numberFlag, 8787)
+    .option("--port <n>", "0 takes any free port", portFlag, 8787)
     .option("--log", "also write the service's log to standard error")
     .addOption(dataOption())
     .addHelpText("after", examples("seatrial serve --port 8787", "SEATRIAL_API_KEY=secret seatrial serve"))
     .action(async ({ port, data, log }: { port: number; data: string; log?: boolean }) => {
-      if (!Number.isInteger(port) || port < 0 || port > PORT_MAX)
-        throw new InvalidInput(`--port must be from 0 to ${PORT_MAX}.`);
       const open = !process.env.SEATRIAL_API_KEY?.trim();
       const runtime = await openRuntime({ dataDir: data, port, open, echo: log ? process.stderr : undefined });
       if (!runtime.owned) {

@@ -65,6 +65,8 @@ async function run({ dataDir, port = 0, open = false, echo }: RuntimeOptions, lo
     port,
     // Without this, Miniflare asks Cloudflare where the machine is.
     cf: false,
+    // For profiling: DevTools, and the benchmarks that read the isolate's heap.
+    inspectorPort: Number(process.env.SEATRIAL_INSPECTOR_PORT) || undefined,
     defaultPersistRoot: dataDir,
     bindings: { ...workerVariables(), LOCAL: { key, readKey, open, pace: { concurrencyMax } } },
     handleRuntimeStdio(...streams: NodeJS.ReadableStream[]) {

@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { family, nothingChanged, stage } from "../../src/benchmark/index.ts";
+import { loadBenchmark } from "../../src/benchmark/load.ts";
+import { bank, SCENARIO, TOOLS } from "../support/bank.ts";
+
+test.each([
+  ["no stage", () => bank({ rubric: [] }), "at least one stage"],
+  ["a stage with no check", () => bank({ rubric: [stage("idle", [])] }), "has no check"],
+  ["a weight of 0", () => bank({ rubric: [stage("a", [nothingChanged()], { weight: 0 })] }), "weight above 0"],
+  [
+    "a threshold that anything meets",
+    () => bank({ rubric: { stages: SCENARIO.rubric, pass_threshold: 0 } }),
+    "above 0",
+  ],
+  ["no request", () => bank({ request: undefined }), "a request or a user"],
+  ["two scenarios of one id", () => bank({}, { scenarios: [SCENARIO, SCENARIO] }), "Two scenarios"],
+  ["two tools of one name", () => bank({}, { tools: [...TOOLS, TOOLS[0]] }), "Two tools"],
+  [
+    "an unknown select",
+    () => bank({}, { loadouts: { a: { sources: [{ type: "code", select: ["pya"] }] } } }),
+    'mean "pay"',
+  ],
+])("a benchmark with %s is refused", (_, load, words) => {
+  expect(load).toThrow(words);
+});
+
+test("a family gives the same scenarios for a seed, and others, under another hash, for another", () => {
+  const scenarios = [family("gen", 3, (random) => ({ ...SCENARIO, id: undefined, request: random.id("r") }))].map(
+    (made) => ({
+      ...made,
+      generate: (seed) => made.generate(seed).map((scenario, at) => ({ ...scenario, id: `gen-${at}` })),
+    }),
+  );
+  const under = (scenarioSeed) =>
+    loadBenchmark({ name: "a", description: "", instructions: "", tools: TOOLS, scenarios }, { scenarioSeed }).manifest;
+  expect(under(1)).toEqual(under(1));
+  expect(under(2).hash).not.toBe(under(1).hash);
+  expect(new Set([1, 2].flatMap((seed) => under(seed).scenarios.map(({ digest }) => digest))).size).toBe(6);
+});
+
+test("a new rubric changes a scenario's digest but not its setup's, and a manifest holds no answer", () => {
+  const [before, after] = [bank(), bank({ rubric: SCENARIO.rubric.slice(1) })].map(({ manifest }) => manifest);
+  expect(after.scenarios[0].digest).not.toBe(before.scenarios[0].digest);
+  expect(after.scenarios[0].setup_digest).toBe(before.scenarios[0].setup_digest);
+  expect(JSON.stringify(before)).not.toContain("1999");
+});
+
+test("a variant sets the prompt and the files, and a scenario's own version of it wins", async () => {
+  const variants = { plain: {}, terse: { request: "Briefly: {request}", files: { "a.txt": "shared" } } };
+  const benchmark = bank({ request: "Pay $&.", variants: { terse: { files: { "b.txt": "own" } } } }, { variants });
+  const brief = await benchmark.brief({ scenario: "pay", variant: "terse", loadout: "default" });
+  expect(brief).toMatchObject({ request: "Briefly: Pay $&.", files: { "b.txt": "own" } });
+});
