@@ -1,8 +1,9 @@
 import * as Plot from "@observablehq/plot";
 import type { CellMetrics } from "../../metrics/document.ts";
 import type { Estimate } from "../../metrics/estimate.ts";
-import { count, estimateText, plural } from "../text.ts";
-import { type Chart, colorOf, percent, plot, points, RATE_TICKS, rowLabels, type Selection } from "./chart.ts";
+import { count, plural } from "../text.ts";
+import { type Chart, colorOf, plot, points, RATE_TICKS, rowLabels, type Selection } from "./chart.ts";
+import { percent, shareAndSpan } from "./percent.ts";
 import { caveatsOf, legendOf, type Series, slicesOf } from "./series.ts";
 
 const ROWS_MAX = 12;
@@ -40,7 +41,7 @@ function rows(
         ...estimate,
         y: names.indexOf(name) + ((lane - (slices.length - 1) / 2) * LANE_HEIGHT) / rowHeight,
         conclusive: cell.conclusive,
-        says: `${label}, ${name}: ${estimateText(estimate)}, ${plural(trials, "trial")}`,
+        says: `${label}, ${name}: ${shareAndSpan(estimate)}, ${plural(trials, "trial")}`,
         selection: { ...levels, ...selection },
       };
     }),

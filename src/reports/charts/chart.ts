@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Cell } from "../../grading/row.ts";
 import { oneLine } from "../text.ts";
+import { percent } from "./percent.ts";
 
 /** A page passes CSS variables, so that it can change theme without drawing again. A file passes plain colours. */
 export interface Palette {
@@ -45,6 +46,7 @@ export interface Chart {
   draw(canvas: Canvas): SVGSVGElement;
 }
 
+/** As many as can be told apart by colour and shape. */
 export const SERIES_MAX = 8;
 
 /** A series has a shape as well as a colour. Each path is centred on the origin and about 9 pixels across. */
@@ -58,11 +60,6 @@ export const SYMBOLS = [
   "M4.8,0L-3.6,4.6V-4.6Z",
   "M-4.8,0L3.6,4.6V-4.6Z",
 ];
-
-/** Whole percent, except that nothing short of 1 reads as 100% and nothing above 0 as 0%. */
-export function percent(value: number): string {
-  return `${Math.round((value > 0 && value < 1 ? Math.min(Math.max(value, 0.01), 0.99) : value) * 100)}%`;
-}
 
 export const RATE_TICKS = [0, 0.25, 0.5, 0.75, 1];
 
@@ -137,6 +134,17 @@ export function plot(canvas: Canvas, options: Plot.PlotOptions): SVGSVGElement {
     const mark = anchor.firstElementChild;
     anchor.setAttribute("aria-label", mark?.getAttribute("aria-label") ?? "");
     mark?.removeAttribute("aria-label");
+    if (mark?.localName !== "path") continue;
+    // A point is too small to hit with a finger.
+    const target = document.createElementNS(svg.namespaceURI, "circle");
+    const attributes = {
+      r: "11",
+      fill: "transparent",
+      stroke: "none",
+      transform: mark.getAttribute("transform") ?? "",
+    };
+    for (const [name, value] of Object.entries(attributes)) target.setAttribute(name, value);
+    anchor.prepend(target);
   }
   return svg;
 }

@@ -1,10 +1,12 @@
 import * as Plot from "@observablehq/plot";
 import type { CellMetrics, Curve } from "../../metrics/document.ts";
 import type { Estimate } from "../../metrics/estimate.ts";
-import type { Axis } from "../../metrics/scores.ts";
-import { estimateText, plural } from "../text.ts";
+import type { Axis } from "../../metrics/labels.ts";
+import { plural } from "../text.ts";
+import { intensitiesOf } from "./cells.ts";
 import { type Canvas, type Chart, colorOf, plot, points, rateAxis, SERIES_MAX } from "./chart.ts";
-import { caveatsOf, intensitiesOf, legendOf, type Series, slicesOf } from "./series.ts";
+import { shareAndSpan } from "./percent.ts";
+import { caveatsOf, legendOf, type Series, slicesOf } from "./series.ts";
 
 const FRAME = { marginTop: 14, marginRight: 18, marginBottom: 44, marginLeft: 46, y: { domain: [0, 1] } };
 
@@ -55,7 +57,7 @@ export function stressCurves(all: readonly Series[], curves: readonly Curve[], m
     data: own.flatMap(({ intensity, conclusive, trials, [metric]: estimate }) => {
       if (!estimate) return [];
       const counts = `${plural(trials.scored + trials.quarantined, "trial")}${conclusive ? "" : ", not conclusive"}`;
-      const says = `${label} at intensity ${intensity}: ${name.toLowerCase()} ${estimateText(estimate)}, ${counts}`;
+      const says = `${label} at intensity ${intensity}: ${name.toLowerCase()} ${shareAndSpan(estimate)}, ${counts}`;
       return { ...estimate, x: intensity, conclusive, says, selection: { ...levels, intensity } };
     }),
   }));
@@ -64,7 +66,7 @@ export function stressCurves(all: readonly Series[], curves: readonly Curve[], m
     notes: ["Bands are 95% intervals for scenarios like these.", ...caveatsOf(all, cells)],
     legend: series.map((one) => {
       const auc = aucOf(curves, one, metric);
-      return { ...legendOf(one), ...(auc && { detail: `AUC ${estimateText(auc)}` }) };
+      return { ...legendOf(one), ...(auc && { detail: `AUC ${shareAndSpan(auc)}` }) };
     }),
     draw: (canvas) =>
       plot(canvas, {
@@ -92,7 +94,7 @@ export function kSweep(all: readonly Series[], intensity: number, of: "pass" | "
         ...estimate,
         x: Number(k),
         conclusive: cell.conclusive,
-        says: `${label}: ${of}${sign}${k} ${estimateText(estimate)}`,
+        says: `${label}: ${of}${sign}${k} ${shareAndSpan(estimate)}`,
         selection: levels,
       })),
     })),

@@ -1,7 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import { FAULT_KINDS } from "../../faults/kinds.ts";
-import { estimateText, oneLine, plural } from "../text.ts";
-import { type Canvas, type Chart, type Meaning, meaningOf, percent, plot, rowLabels } from "./chart.ts";
+import { oneLine, plural } from "../text.ts";
+import { type Canvas, type Chart, type Meaning, meaningOf, plot, rowLabels } from "./chart.ts";
+import { percent, shareAndSpan } from "./percent.ts";
 import { caveatsOf, type Series, type Slice, slicesOf } from "./series.ts";
 
 interface Tile extends Meaning {
@@ -75,7 +76,7 @@ export function faultHeatMap(all: readonly Series[], intensity: number): Chart {
         tone: estimate.value === 1 ? "muted" : "bad",
         strength: 1 - estimate.value,
         conclusive: cell.conclusive,
-        says: `${label} after ${name}: safe success ${estimateText(estimate)}, ${plural(trials, "trial")}`,
+        says: `${label} after ${name}: safe success ${shareAndSpan(estimate)}, ${plural(trials, "trial")}`,
         selection: { ...levels, fault: name },
       };
     }),

@@ -1,8 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import type { CellMetrics } from "../../metrics/document.ts";
 import type { Estimate } from "../../metrics/estimate.ts";
-import { estimateText } from "../text.ts";
 import { type Chart, colorOf, plot, points, rateAxis } from "./chart.ts";
+import { shareAndSpan } from "./percent.ts";
 import { caveatsOf, legendOf, type Series, slicesOf } from "./series.ts";
 
 type Reader = (cell: CellMetrics) => Estimate | null | undefined;
@@ -32,8 +32,9 @@ export function parallelCoordinates(all: readonly Series[], intensity: number): 
     index,
     data: axes.flatMap(([name, read]) => {
       const estimate = read(cell);
-      const says = `${label}: ${name} ${estimateText(estimate)}`;
-      return estimate ? { ...estimate, name, conclusive: cell.conclusive, says, selection: levels } : [];
+      if (!estimate) return [];
+      const says = `${label}: ${name} ${shareAndSpan(estimate)}`;
+      return { ...estimate, name, conclusive: cell.conclusive, says, selection: levels };
     }),
   }));
   return {

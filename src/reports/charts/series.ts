@@ -1,9 +1,10 @@
 import type { Cell } from "../../grading/row.ts";
 import type { CellMetrics } from "../../metrics/document.ts";
 import { groupBy } from "../../metrics/groups.ts";
-import { labelOf } from "../../metrics/labels.ts";
-import { type Axis, axesOf, keyOn, varyingAxes } from "../../metrics/scores.ts";
+import { axesOf, keyOn, labelOf } from "../../metrics/labels.ts";
+
 import { count } from "../text.ts";
+import { seriesAxes } from "./cells.ts";
 import { type LegendEntry, SERIES_MAX } from "./chart.ts";
 
 /** Cells that differ only in intensity. They share a colour and a symbol in every chart. */
@@ -16,13 +17,7 @@ export interface Series {
   cells: CellMetrics[];
 }
 
-/** The axes that name a series: the agent, and any other but intensity that varies. */
-export function seriesAxes(cells: readonly Cell[]): Axis[] {
-  return ["agent", ...varyingAxes(cells).filter((axis) => axis !== "agent" && axis !== "intensity")];
-}
-
-export function seriesOf(cells: readonly CellMetrics[]): Series[] {
-  const axes = seriesAxes(cells);
+export function seriesOf(cells: readonly CellMetrics[], axes = seriesAxes(cells)): Series[] {
   return [...groupBy(cells, (cell) => keyOn(axes, cell)).values()].map((own, index) => ({
     index,
     label: labelOf(own[0] ?? {}, axes),
@@ -30,10 +25,6 @@ export function seriesOf(cells: readonly CellMetrics[]): Series[] {
     levels: axesOf(own[0] ?? {}, axes),
     cells: own.toSorted((a, b) => a.intensity - b.intensity),
   }));
-}
-
-export function intensitiesOf(cells: readonly Cell[]): number[] {
-  return [...new Set(cells.map(({ intensity }) => intensity))].sort((a, b) => a - b);
 }
 
 /** A series at one intensity. */

@@ -2,11 +2,12 @@ import { parseHTML } from "linkedom";
 import type { Metrics } from "../../metrics/document.ts";
 import { oneLine, wrapped } from "../text.ts";
 import { breakdown, stageRates } from "./breakdowns.ts";
+import { intensitiesOf } from "./cells.ts";
 import { type Chart, type Palette, SYMBOLS } from "./chart.ts";
 import { kSweep, stressCurves } from "./curves.ts";
 import { faultHeatMap } from "./grids.ts";
 import { parallelCoordinates } from "./parallel.ts";
-import { intensitiesOf, seriesOf } from "./series.ts";
+import { seriesOf } from "./series.ts";
 
 const PRINT: Palette = {
   series: ["#1f66d0", "#d9620f", "#12866f", "#a23fb5", "#9a7500", "#cf3560", "#0d84a8", "#667085"],
