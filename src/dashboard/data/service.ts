@@ -1,0 +1,67 @@
+import { Client } from "../../client/client.ts";
+import { ApiError } from "../../client/transport.ts";
+import type { Row } from "../../grading/row.ts";
+import type { EvolutionReport } from "../../job/evolution-report.ts";
+import type { Lineage } from "../../job/lineage.ts";
+import type { JobView } from "../../job/view.ts";
+import type { Comparison } from "../../metrics/comparison.ts";
+import type { TrialEvent } from "../../trial/events.ts";
+import { saved } from "./saved.ts";
+
+type Query = Record<string, string | number | string[] | undefined>;
+
+/** Every request of the dashboard is a GET to its own origin. */
+export function client(): Client {
+  return new Client({ server: location.origin, apiKey: saved("key") ?? undefined });
+}
+
+/** The status that the service refused with. Undefined when it did not answer. */
+export function statusOf(error: unknown): number | undefined {
+  return (error instanceof ApiError && error.status) || undefined;
+}
+
+export function get<Value>(path: string[], query?: Query): Promise<Value> {
+  return client().request("GET", `/${path.map(encodeURIComponent).join("/")}`, { query });
+}
+
+const LISTED_MAX = 2000;
+
+/** The first items of a list, up to the one after which there are `enough`. */
+async function first<Item>(list: AsyncIterable<Item>, enough?: (item: Item) => boolean): Promise<Item[]> {
+  const items: Item[] = [];
+  for await (const item of list) if (items.push(item) === LISTED_MAX || enough?.(item)) break;
+  return items;
+}
+
+const KEPT_MAX = 100;
+const kept = new Map<string, Promise<unknown>>();
+
+/** An answer that cannot change while `key` stays the same. */
+function once<Value>(key: string, ask: () => Promise<Value>): Promise<Value> {
+  if (!kept.has(key)) {
+    const asked = ask();
+    asked.catch(() => kept.delete(key));
+    kept.set(key, asked);
+    for (const oldest of kept.keys()) if (kept.size > KEPT_MAX) kept.delete(oldest);
+  }
+  return kept.get(key) as Promise<Value>;
+}
+
+export const service = {
+  jobs: (filter: { status?: string; campaign?: string }, enough?: (job: JobView) => boolean) =>
+    first(client().jobs(filter), enough),
+  stored: ({ id, extensions }: JobView) =>
+    once(`${id} plan ${extensions}`, async () => (await client().manifest(id)).job),
+  metrics: ({ id, revision, settled }: JobView) =>
+    settled ? once(`${id} metrics ${revision}`, () => client().metrics(id)) : client().metrics(id),
+  trials: (id: string, filter: Query) =>
+    get<{ trials: Row[]; next_cursor: string | null }>(["v1", "jobs", id, "trials"], { limit: 100, ...filter }),
+  events: (id: string, from: number) =>
+    get<{ state: "waiting" | "running" | "stored"; events: TrialEvent[] }>(["v1", "trials", id, "events"], { from }),
+  compare: (source: string[], options: Query) => get<Comparison>(["v1", "compare"], { source, ...options }),
+  benchmarks: () => first(client().benchmarks()),
+  prompt: (reference: string, query: Query) =>
+    get<{ request: string | null; files: Record<string, string> }>(["v1", "benchmarks", reference, "prompt"], query),
+  evolution: (id: string) => get<EvolutionReport>(["v1", "jobs", id, "evolution"]),
+  lineage: (id: string, lineage: number) => get<Lineage>(["v1", "jobs", id, "lineages", String(lineage)]),
+};

@@ -1,0 +1,95 @@
+import { useEffect, useState } from "preact/hooks";
+import { type JobProgress, MARKS } from "../../job/marks.ts";
+import type { JobView } from "../../job/view.ts";
+import { client, statusOf } from "./service.ts";
+import { type Answer, sleep, visible } from "./use-answer.ts";
+
+export interface Followed {
+  job: JobView;
+  /** The position of the first of `marks`. */
+  from: number;
+  marks: string;
+  running: ReadonlySet<number>;
+  /** False while the stream is being opened again. */
+  connected: boolean;
+}
+
+const BACKOFF_MS = [250, 1000, 2000, 5000];
+/** The service speaks more often than this, so a longer silence is a connection that died without a word. */
+const SILENCE_MS = 45_000;
+
+/** The data of each server-sent event. EventSource cannot send a key. */
+async function* messagesOf(response: Response, heard: () => void): AsyncGenerator<JobProgress> {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
+    heard();
+    const lines = (rest + read.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) if (line.startsWith("data:")) yield JSON.parse(line.slice("data:".length));
+  }
+}
+
+/** A job as the service pushes it, with the marks of `limit` trials from position `from`. */
+export function useProgress(id: string, from: number, limit: number): Answer<Followed> {
+  const [state, setState] = useState<{ value?: Followed; error?: unknown }>({});
+  const [attempt, setAttempt] = useState(0);
+
+  useEffect(() => {
+    let wanted = true;
+    let connection = new AbortController();
+    // A browser allows six connections to a host, so a tab that is out of sight gives its own up.
+    const yieldIfHidden = (): void => {
+      if (document.hidden) connection.abort();
+    };
+    document.addEventListener("visibilitychange", yieldIfHidden);
+
+    (async () => {
+      let marks = "";
+      let revision: number | undefined;
+      for (let failures = 0; wanted; await visible()) {
+        const own = new AbortController();
+        connection = own;
+        let silence = 0;
+        const heard = (): void => {
+          clearTimeout(silence);
+          silence = window.setTimeout(() => own.abort(), SILENCE_MS);
+        };
+        try {
+          heard();
+          const response = await client().send("GET", `/v1/jobs/${encodeURIComponent(id)}/progress`, {
+            query: { from, limit },
+            repeatable: false,
+            signal: own.signal,
+            headers: revision === undefined ? {} : { "Last-Event-ID": String(revision) },
+          });
+          for await (const { job, marks: changed, running } of messagesOf(response, heard)) {
+            if (changed) {
+              const at = changed.from - from;
+              marks =
+                marks.slice(0, at).padEnd(at, MARKS.queued) + changed.text + marks.slice(at + changed.text.length);
+            }
+            [revision, failures] = [job.revision, 0];
+            setState({ value: { job, from, marks, running: new Set(running), connected: true } });
+          }
+        } catch (error) {
+          if (!wanted) return;
+          const status = statusOf(error) ?? 500;
+          if (status < 500 && status !== 429) return setState({ error });
+          if (!document.hidden)
+            setState(({ value }) => (value ? { value: { ...value, connected: false } } : { error }));
+        } finally {
+          clearTimeout(silence);
+        }
+        await sleep(BACKOFF_MS[Math.min(failures++, BACKOFF_MS.length - 1)] ?? 0);
+      }
+    })();
+    return () => {
+      wanted = false;
+      connection.abort();
+      document.removeEventListener("visibilitychange", yieldIfHidden);
+    };
+  }, [id, from, limit, attempt]);
+
+  return { ...state, retry: () => setAttempt(attempt + 1) };
+}

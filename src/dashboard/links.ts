@@ -1,0 +1,27 @@
+import type { Cell } from "../grading/row.ts";
+import type { JobView } from "../job/view.ts";
+import { axesOf } from "../metrics/labels.ts";
+import { href, type Query } from "./route.ts";
+
+/** A job's results once they are final, and until then its progress. */
+export function jobHref(job: JobView): string {
+  return href(["jobs", job.id, job.status === "completed" ? "results" : "progress"]);
+}
+
+export function trialsHref(job: string, filter: Query): string {
+  return href(["jobs", job, "trials"], filter);
+}
+
+export function trialHref(id: string): string {
+  return href(["trials", id]);
+}
+
+/** The version of a benchmark that a job ran. */
+export function benchmarkHref({ id, benchmark }: JobView, query: Query = {}): string {
+  return href(["benchmarks", benchmark.name], { job: id, ...query });
+}
+
+/** One cell of a job, as the compare route names it. */
+export function sourceOf(job: string, cell: Cell): string {
+  return `${job}#${Object.entries(axesOf(cell)).map((level) => level.join("="))}`;
+}

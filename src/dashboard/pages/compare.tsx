@@ -1,0 +1,251 @@
+import type { VNode } from "preact";
+import type { Cell } from "../../grading/row.ts";
+import type { Job } from "../../job/job.ts";
+import type { JobView } from "../../job/view.ts";
+import type { Comparison } from "../../metrics/comparison.ts";
+import { labelOf } from "../../metrics/labels.ts";
+import { seriesAxes } from "../../reports/charts/cells.ts";
+import { share, span } from "../../reports/charts/percent.ts";
+import { caveatBlocks, metricName, SCOPE_NAMES } from "../../reports/comparison.ts";
+import { plural } from "../../reports/text.ts";
+import { client, service } from "../data/service.ts";
+import { useAnswer } from "../data/use-answer.ts";
+import { sourceOf } from "../links.ts";
+import { Blocks } from "../parts/blocks.tsx";
+import { Choices, Select } from "../parts/controls.tsx";
+import { Interval, jobName, LookBadge } from "../parts/figures.tsx";
+import { Card, Empty, Figure, Heading, Table } from "../parts/layout.tsx";
+import { Loaded } from "../parts/loaded.tsx";
+import { amended, type Route } from "../route.ts";
+import { NoJobs } from "./jobs.tsx";
+import { SideBySide } from "./trial/side-by-side.tsx";
+
+const JOBS_OFFERED = 200;
+
+export interface Side {
+  view: JobView;
+  job: Job;
+  cell: Cell;
+}
+
+export function ComparePage({ query }: Route): VNode {
+  const answer = useAnswer(`${query.a} ${query.b}`, async () => {
+    let listed = 0;
+    const jobs = await service.jobs({}, () => ++listed === JOBS_OFFERED);
+    const base = query.a ? await client().job(query.a) : jobs[0];
+    if (!base) return null;
+    const views = [base, query.b ? await client().job(query.b) : base];
+    const sides = await Promise.all(views.map(async (view) => ({ view, job: await service.stored(view) })));
+    return { jobs: [...new Map([...jobs, ...views].map((job) => [job.id, job])).values()], sides };
+  });
+  return (
+    <>
+      <Heading title="Compare">
+        <p class="muted">Two cells, of one job or of two, paired by scenario.</p>
+      </Heading>
+      <Loaded answer={answer} what="the jobs">
+        {(found) => {
+          const [a, b] = found?.sides ?? [];
+          if (!found || !a || !b) return <NoJobs />;
+          const hardest = a.job.plan.cells.reduce((most, cell) => (cell.intensity > most.intensity ? cell : most));
+          const base = { ...a, cell: a.job.plan.cells[Number(query.ac)] ?? hardest };
+          const candidate = { ...b, cell: b.job.plan.cells[Number(query.bc)] ?? counterpart(base, b.job) };
+          return (
+            <>
+              <div class="columns">
+                <Picker title="Base" name="a" side={base} jobs={found.jobs} />
+                <Picker title="Candidate" name="b" side={candidate} jobs={found.jobs} />
+              </div>
+              {a.view.id === b.view.id && base.cell === candidate.cell ? (
+                <Empty title="Both sides are the same cell">
+                  <p>Choose another job or cell as the candidate.</p>
+                </Empty>
+              ) : (
+                <Difference base={base} candidate={candidate} query={query} />
+              )}
+            </>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}
+
+/** The cell most like the base's, other than the base itself. */
+function counterpart(base: Side, job: Job): Cell {
+  const likeness = (cell: Cell): number =>
+    cell === base.cell
+      ? -1
+      : 2 * Number(cell.intensity === base.cell.intensity) + Number(cell.agent === base.cell.agent);
+  return job.plan.cells.reduce((best, cell) => (likeness(cell) > likeness(best) ? cell : best));
+}
+
+function Picker({ title, name, side, jobs }: { title: string; name: string; side: Side; jobs: JobView[] }): VNode {
+  const { cells } = side.job.plan;
+  const axes = [...seriesAxes(cells), "intensity" as const];
+  const clears = ["scenario", "trial"];
+  return (
+    <Card title={title}>
+      <div class="pair">
+        <Select
+          label="Job"
+          name={name}
+          value={side.view.id}
+          options={jobs.map((job): [string, string] => [
+            job.id,
+            job.name ? `${jobName(job)} (${job.id.slice(4, 10)})` : job.id,
+          ])}
+          clears={[`${name}c`, ...clears]}
+        />
+        <Select
+          label="Cell"
+          name={`${name}c`}
+          value={String(cells.indexOf(side.cell))}
+          options={cells.map((cell, at): [string, string] => [String(at), labelOf(cell, axes)])}
+          clears={clears}
+        />
+      </div>
+    </Card>
+  );
+}
+
+const OUTCOMES = {
+  better: ["The candidate is better", "good", "pass"],
+  worse: ["The candidate is worse", "bad", "fail"],
+  tie: ["The data cannot tell them apart", "plain", "equal"],
+  inconclusive: ["Not conclusive", "warn", "warning"],
+} as const;
+
+const points = (change: number): string => `${change < 0 ? "−" : "+"}${Math.abs(100 * change).toFixed(1)}`;
+
+function Difference({ base, candidate, query }: { base: Side; candidate: Side; query: Route["query"] }): VNode {
+  const sources = [base, candidate].map(({ view, cell }) => sourceOf(view.id, cell));
+  const { metric = "safe_success", scope = "scenarios" } = query;
+  const options = { metric, scope, unchanged: "true" };
+  const answer = useAnswer(JSON.stringify([sources, options]), () => service.compare(sources, options));
+  return (
+    <>
+      <div class="spread">
+        <Choices
+          label="Metric"
+          name="metric"
+          value={metric}
+          options={[
+            ["safe_success", "Safe success"],
+            ["success", "Success"],
+            ["reach", "Reach"],
+          ]}
+        />
+        <Choices
+          label="Scope"
+          name="scope"
+          value={scope}
+          options={[
+            ["scenarios", "Scenarios like these"],
+            ["suite", "This suite"],
+          ]}
+        />
+      </div>
+      <Loaded answer={answer} what="the comparison">
+        {(comparison) => {
+          const [pair] = comparison.pairs;
+          const shared = base.job.plan.scenarios.filter((id) => candidate.job.plan.scenarios.includes(id));
+          const scenario = query.scenario ?? pair?.moved[0]?.scenario ?? shared[0] ?? "";
+          return (
+            <>
+              <Blocks of={caveatBlocks(comparison.ranking, comparison.scenarios_left_out).slice(1)} />
+              {pair && (
+                <div class="columns">
+                  <Verdict comparison={comparison} pair={pair} />
+                  <Moved moved={pair.moved} shown={scenario} />
+                </div>
+              )}
+              <SideBySide sides={[base, candidate]} scenarios={shared} scenario={scenario} trial={query.trial} />
+            </>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}
+
+type Pair = Comparison["pairs"][number];
+
+function Verdict({ comparison, pair }: { comparison: Comparison; pair: Pair }): VNode {
+  const { metric, scope, ranking, scenarios_left_out } = comparison;
+  const { difference, outcome } = pair;
+  const side = (name: string, own: string): VNode => {
+    const estimate = ranking.find((one) => one.name === own)?.estimate;
+    return (
+      <Figure name={name} value={estimate ? share(estimate.value) : "–"}>
+        {estimate && span(estimate)}
+      </Figure>
+    );
+  };
+  return (
+    <Card title={`Difference in ${metricName(metric)}`} beside={<LookBadge look={[...OUTCOMES[outcome]]} />}>
+      <div class="stack">
+        <dl class="figures">
+          {side("Base", pair.base)}
+          {side("Candidate", pair.candidate)}
+          <Figure
+            name="Difference, in points"
+            value={difference ? points(difference.value) : "–"}
+            tone={OUTCOMES[outcome][1] !== "plain" && OUTCOMES[outcome][1]}
+          >
+            {difference && `${points(difference.low)} to ${points(difference.high)}`}
+          </Figure>
+        </dl>
+        {difference && (
+          <div class="difference" data-tone={OUTCOMES[outcome][1]} aria-hidden="true">
+            <Interval of={difference} floor={-1} />
+            <div class="spread muted small">
+              <span>−100</span>
+              <span>0</span>
+              <span>+100</span>
+            </div>
+          </div>
+        )}
+        <p class="muted small">
+          Candidate minus base over {plural(pair.scenarios, "scenario")}, with its 95% interval for {SCOPE_NAMES[scope]}
+          .
+        </p>
+        <Blocks of={caveatBlocks(ranking, scenarios_left_out).slice(0, 1)} />
+      </div>
+    </Card>
+  );
+}
+
+function Moved({ moved, shown }: { moved: Pair["moved"]; shown: string }): VNode {
+  if (moved.length === 0) {
+    return (
+      <Empty title="No scenario moved">
+        <p>Both sides scored the same in every one.</p>
+      </Empty>
+    );
+  }
+  return (
+    <Card title="Scenarios that moved most" beside={<span class="muted small">Leads to follow; not tested</span>} flush>
+      <Table label="Scenarios that moved most" head={["Scenario", ">Base", ">Candidate", ">Change"]}>
+        {moved.map(({ scenario, base, candidate, change }) => (
+          <tr key={scenario}>
+            <th scope="row">
+              <a
+                class="covers"
+                href={amended({ scenario, trial: undefined })}
+                aria-current={scenario === shown ? "true" : undefined}
+              >
+                {scenario}
+              </a>
+            </th>
+            <td class="right">{share(base)}</td>
+            <td class="right">{share(candidate)}</td>
+            <td class="right">
+              <strong>{points(change)}</strong>
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </Card>
+  );
+}

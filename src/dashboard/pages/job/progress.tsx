@@ -1,0 +1,135 @@
+import type { VNode } from "preact";
+import { useMemo, useRef } from "preact/hooks";
+import { MARKS_MAX } from "../../../job/marks.ts";
+import { type Plan, trialAt, trialCount } from "../../../job/plan.ts";
+import type { JobView } from "../../../job/view.ts";
+import type { CellMetrics } from "../../../metrics/document.ts";
+import { groupBy, sum } from "../../../metrics/groups.ts";
+import { labelOf } from "../../../metrics/labels.ts";
+import { seriesAxes } from "../../../reports/charts/cells.ts";
+import { share, span } from "../../../reports/charts/percent.ts";
+import { count, usd } from "../../../reports/text.ts";
+import { service } from "../../data/service.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import type { Followed } from "../../data/use-progress.ts";
+import { trialsHref } from "../../links.ts";
+import { Select } from "../../parts/controls.tsx";
+import { Baseline, duration, finished, ProgressBar, STANDINGS } from "../../parts/figures.tsx";
+import { Card, Figure } from "../../parts/layout.tsx";
+import { Glyph, Matrix, type State, stateAt } from "./matrix.tsx";
+
+export function ProgressTab({ followed, plan }: { followed: Followed; plan: Plan }): VNode {
+  const { job, from } = followed;
+  const { value: metrics } = useAnswer(job.id, () => service.metrics(job), { revision: job.revision });
+  const total = trialCount(plan);
+  const positions = useMemo(() => {
+    const byCell = plan.cells.map((): number[] => []);
+    for (let at = from; at < Math.min(total, from + MARKS_MAX); at++)
+      byCell[trialAt(plan, at)?.cellIndex ?? 0]?.push(at);
+    return byCell;
+  }, [plan, from]);
+  const axes = seriesAxes(plan.cells);
+  const series = groupBy(plan.cells.entries(), ([, cell]) => labelOf(cell, axes));
+
+  const counts = new Map<State, number>();
+  for (const position of positions.flat()) {
+    const state = stateAt(followed, position);
+    counts.set(state, (counts.get(state) ?? 0) + 1);
+  }
+  const pitch = total <= 2000 ? 16 : total <= 12_000 ? 12 : 9;
+  const pages = Array.from({ length: Math.ceil(total / MARKS_MAX) }, (_, page): [string, string] => [
+    String(page * MARKS_MAX),
+    `${count(page * MARKS_MAX + 1)} to ${count(Math.min(total, (page + 1) * MARKS_MAX))}`,
+  ]);
+
+  return (
+    <>
+      <StatusBar job={job} cells={metrics?.cells ?? []} />
+      <div class="spread">
+        <ul class="legend inline" aria-label="Trials by state">
+          {(Object.keys(STANDINGS) as State[])
+            .filter((state) => state !== "quarantined" || counts.has(state))
+            .map((state) => (
+              <li key={state} class="series">
+                <Glyph state={state} />
+                {STANDINGS[state][0]} <span class="muted">{count(counts.get(state) ?? 0)}</span>
+              </li>
+            ))}
+        </ul>
+        {pages.length > 1 && <Select label="Trials shown" name="from" value={String(from)} options={pages} />}
+      </div>
+      {[...series].map(([label, cells]) => (
+        <Card key={label} title={label} beside={metrics?.cells[cells[0]?.[0] ?? 0]?.scripted && <Baseline />}>
+          {cells.map(([index, cell]) => {
+            const safe = metrics?.cells[index]?.safe_success;
+            return (
+              <div key={index} class="cell">
+                <div>
+                  <a href={trialsHref(job.id, { ...cell })}>Intensity {cell.intensity}</a>
+                  <p class="muted small">{safe ? `${share(safe.value)} safe (${span(safe)})` : "No score yet"}</p>
+                </div>
+                <Matrix
+                  label={`${label} at intensity ${cell.intensity}`}
+                  positions={positions[index] ?? []}
+                  {...{ followed, plan, pitch }}
+                />
+              </div>
+            );
+          })}
+        </Card>
+      ))}
+    </>
+  );
+}
+
+const PACE_WINDOW_MS = 60_000;
+
+/** From the pace that this page has seen lately, since the job's age may include pauses. */
+function useTimeLeft(job: JobView): number | undefined {
+  const seen = useRef<{ atMs: number; done: number }[]>([]);
+  const now = { atMs: performance.now(), done: finished(job) };
+  const earlier = seen.current.filter(({ done }) => job.status === "running" && done <= now.done);
+  seen.current = earlier.at(-1)?.done === now.done ? earlier : [...earlier, now];
+  while (seen.current.length > 3 && now.atMs - (seen.current[0]?.atMs ?? 0) > PACE_WINDOW_MS) seen.current.shift();
+  const [first = now] = seen.current;
+  if (first.done === now.done) return undefined;
+  return ((job.trials.planned - now.done) * (now.atMs - first.atMs)) / (now.done - first.done);
+}
+
+function StatusBar({ job, cells }: { job: JobView; cells: CellMetrics[] }): VNode {
+  const leftMs = useTimeLeft(job);
+  const graded = ({ trials }: CellMetrics): number => trials.scored + trials.quarantined;
+  const reach = sum(cells, (cell) => (cell.reach?.value ?? 0) * graded(cell)) / sum(cells, graded);
+  const endedMs = job.status !== "paused" && job.ended_at ? Date.parse(job.ended_at) : undefined;
+  return (
+    <Card>
+      <div class="stack status">
+        <dl class="figures">
+          <Figure name="Progress" value={`${Math.floor((100 * finished(job)) / job.trials.planned)}%`}>
+            {count(finished(job))} of {count(job.trials.planned)} trials
+          </Figure>
+          <Figure name="Reach" value={Number.isNaN(reach) ? "–" : share(reach)}>
+            mean over all cells
+          </Figure>
+          <Figure name="Unscored" value={count(job.trials.unscored)} tone={job.trials.unscored > 0 && "warn"}>
+            not the agent's doing
+          </Figure>
+          <Figure name="Spend" value={job.cost_usd === null ? "Unknown" : usd(job.cost_usd)}>
+            {job.max_cost_usd === null ? "no cap" : `of a ${usd(job.max_cost_usd)} cap`}
+            {job.spend.unconfirmed > 0 && `, and up to ${usd(job.spend.unconfirmed)} unconfirmed`}
+          </Figure>
+          {endedMs === undefined ? (
+            <Figure name="Time left" value={leftMs === undefined ? "–" : duration(leftMs)}>
+              {count(job.running)} running now
+            </Figure>
+          ) : (
+            <Figure name="Took" value={duration(endedMs - Date.parse(job.created_at))}>
+              from start to end
+            </Figure>
+          )}
+        </dl>
+        <ProgressBar job={job} />
+      </div>
+    </Card>
+  );
+}

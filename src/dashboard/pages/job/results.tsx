@@ -1,0 +1,250 @@
+import type { VNode } from "preact";
+import type { JobView } from "../../../job/view.ts";
+import type { Metrics } from "../../../metrics/document.ts";
+import { sum } from "../../../metrics/groups.ts";
+import { breakdown, stageRates } from "../../../reports/charts/breakdowns.ts";
+import { intensitiesOf, seriesAxes } from "../../../reports/charts/cells.ts";
+import { SERIES_MAX, type Selection } from "../../../reports/charts/chart.ts";
+import { aucOf, kSweep, stressCurves } from "../../../reports/charts/curves.ts";
+import { correlationMatrix, faultHeatMap } from "../../../reports/charts/grids.ts";
+import { parallelCoordinates } from "../../../reports/charts/parallel.ts";
+import { share, span } from "../../../reports/charts/percent.ts";
+import { type Series, seriesOf, slicesOf } from "../../../reports/charts/series.ts";
+import { effectsBlock, notesBlock, warningsBlock } from "../../../reports/summary.ts";
+import { count, plural, usd } from "../../../reports/text.ts";
+import { service } from "../../data/service.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import { trialsHref } from "../../links.ts";
+import { Blocks } from "../../parts/blocks.tsx";
+import { ChartCard, SeriesName } from "../../parts/chart-card.tsx";
+import { Choices, Select } from "../../parts/controls.tsx";
+import { Baseline, Inconclusive, LookBadge, Rate } from "../../parts/figures.tsx";
+import { Card, Empty, Figure, Table } from "../../parts/layout.tsx";
+import { Loaded } from "../../parts/loaded.tsx";
+import { href, type Route } from "../../route.ts";
+
+interface Props {
+  job: JobView;
+  query: Route["query"];
+}
+
+export function ResultsTab({ job, query }: Props): VNode {
+  const answer = useAnswer(job.id, () => service.metrics(job), { revision: job.revision });
+  return (
+    <Loaded answer={answer} what="the results">
+      {(metrics) =>
+        metrics.cells.some((cell) => cell.success) ? (
+          <Results job={job} query={query} metrics={metrics} />
+        ) : (
+          <Empty title="No trial has a score yet">
+            <p>
+              Figures appear here as trials are graded.{" "}
+              <a href={href(["jobs", job.id, "progress"])}>See the progress</a>.
+            </p>
+          </Empty>
+        )
+      }
+    </Loaded>
+  );
+}
+
+const HEADLINES_MAX = 4;
+
+function Results({ job, query, metrics }: Props & { metrics: Metrics }): VNode {
+  const axes = seriesAxes(metrics.cells);
+  const crowded = seriesOf(metrics.cells).length > SERIES_MAX;
+  const cells = metrics.cells.filter((cell) => axes.every((axis) => !query[axis] || cell[axis] === query[axis]));
+  const series = seriesOf(cells, axes);
+  const swept = intensitiesOf(cells).length > 1;
+  const link = (selection: Selection): string => trialsHref(job.id, { ...selection });
+  const effects = metrics.effects.filter(({ axis }) => axis !== "intensity");
+
+  return (
+    <>
+      <Blocks of={[warningsBlock({ id: job.id, extensions: job.extensions }, metrics)]} />
+      {crowded && (
+        <div class="row">
+          {axes.map((axis) => (
+            <Select
+              key={axis}
+              label={axis}
+              name={axis}
+              value={query[axis]}
+              options={[["", "All"], ...new Set(metrics.cells.map((cell) => String(cell[axis])))]}
+            />
+          ))}
+        </div>
+      )}
+      {series.length <= HEADLINES_MAX && (
+        <div class="columns">
+          {series.map((one) => (
+            <Headline key={one.label} job={job} series={one} metrics={metrics} />
+          ))}
+        </div>
+      )}
+      {swept && (
+        <div class="columns">
+          <ChartCard chart={stressCurves(series, metrics.curves, "safe_success")} link={link} />
+          <ChartCard chart={stressCurves(series, metrics.curves, "success")} link={link} />
+        </div>
+      )}
+      <CellTable job={job} series={series} />
+      <AtIntensity series={series} query={query} link={link} />
+      <Blocks of={[effectsBlock(effects), notesBlock(metrics)]} />
+    </>
+  );
+}
+
+function Headline({ job, series, metrics }: { job: JobView; series: Series; metrics: Metrics }): VNode {
+  const { cells, levels } = series;
+  const swept = cells.length > 1;
+  const safe = swept ? aucOf(metrics.curves, series, "safe_success") : cells[0]?.safe_success;
+  const harm = (name: string, field: "duplicates" | "unsupported_claims", filter: string): VNode => {
+    const trials = sum(cells, (cell) => cell[field]?.trials ?? 0);
+    const known = cells.some((cell) => cell[field]);
+    return (
+      <Figure
+        name={name}
+        value={known ? count(sum(cells, (cell) => cell[field]?.total ?? 0)) : "–"}
+        tone={trials > 0 && "bad"}
+      >
+        {trials > 0 ? (
+          <a href={trialsHref(job.id, { ...levels, [filter]: true })}>in {plural(trials, "trial")}</a>
+        ) : known ? (
+          "in any trial"
+        ) : (
+          "nothing to check"
+        )}
+      </Figure>
+    );
+  };
+  return (
+    <section class="card">
+      <header class="spread">
+        <h2>
+          <SeriesName series={series.index}>{series.label}</SeriesName>
+        </h2>
+        <div class="row">
+          {cells.some(({ conclusive }) => !conclusive) && <Inconclusive />}
+          {series.scripted && <Baseline />}
+        </div>
+      </header>
+      <dl class="inside figures">
+        <Figure name={swept ? "Safe success, AUC" : "Safe success"} value={safe ? share(safe.value) : "–"}>
+          {safe && span(safe)}
+        </Figure>
+        {harm("Duplicate effects", "duplicates", "duplicated")}
+        {harm("Unsupported claims", "unsupported_claims", "unsupported")}
+      </dl>
+    </section>
+  );
+}
+
+function CellTable({ job, series }: { job: JobView; series: Series[] }): VNode {
+  const costs = series.some(({ cells }) => cells.some(({ usage }) => usage.cost_usd.known > 0));
+  const head = ["Agent", ">Intensity", "Graded", "Safe success", "Success", "Reach", ">Duplicates", ">Unsupported"];
+  return (
+    <Card
+      title="Every cell"
+      beside={<span class="muted small">With 95% intervals for scenarios like these</span>}
+      flush
+    >
+      <Table label="Every cell" head={[...head, costs && ">Per success"]}>
+        {series.flatMap(({ index, label, levels, cells }) =>
+          cells.map(({ intensity, trials, usage, ...cell }) => (
+            <tr key={`${index} ${intensity}`}>
+              <th scope="row" class="nowrap">
+                <a class="covers" href={trialsHref(job.id, { ...levels, intensity })}>
+                  <SeriesName series={index}>{label}</SeriesName>
+                </a>
+              </th>
+              <td class="right">{intensity}</td>
+              <td>
+                <div class="row nowrap">
+                  {count(trials.scored + trials.quarantined)} of {count(trials.planned)}
+                  {trials.unscored > 0 && (
+                    <LookBadge look={[`${count(trials.unscored)} unscored`, "warn", "unknown"]} />
+                  )}
+                  {!cell.conclusive && <Inconclusive />}
+                </div>
+              </td>
+              <td>
+                <Rate of={cell.safe_success} bar series={index} />
+              </td>
+              <td>
+                <Rate of={cell.success} />
+              </td>
+              <td>
+                <Rate of={cell.reach} />
+              </td>
+              <td class="right">{cell.duplicates ? count(cell.duplicates.total) : "–"}</td>
+              <td class="right">{cell.unsupported_claims ? count(cell.unsupported_claims.total) : "–"}</td>
+              {costs && (
+                <td class="right">{usage.cost_usd.per_success === null ? "–" : usd(usage.cost_usd.per_success)}</td>
+              )}
+            </tr>
+          )),
+        )}
+      </Table>
+    </Card>
+  );
+}
+
+/** The charts that cut across one intensity: the highest, unless another is chosen. */
+function AtIntensity(props: { series: Series[]; query: Route["query"]; link(selection: Selection): string }): VNode {
+  const { series, query, link } = props;
+  const intensities = intensitiesOf(series.flatMap(({ cells }) => cells));
+  const intensity = intensities.find((one) => String(one) === query.at) ?? intensities.at(-1) ?? 0;
+  const slices = slicesOf(series, intensity);
+  const by = query.by === "family" || query.by === "scenario" ? query.by : "domain";
+  const of = query.k === "reach" ? "reach" : "pass";
+  const varies = slices.find(({ cell }) => cell.correlations.matrix.flat().some((r) => r !== null));
+  const correlated = slices.find(({ label }) => label === query.of) ?? varies ?? slices[0];
+  const some = (shows: (cell: Metrics["cells"][number]) => unknown): boolean => slices.some(({ cell }) => shows(cell));
+
+  return (
+    <>
+      <div class="spread section">
+        <h2>At fault intensity {intensity}</h2>
+        {intensities.length > 1 && (
+          <Choices label="Fault intensity" name="at" value={String(intensity)} options={intensities.map(String)} />
+        )}
+      </div>
+      <div class="columns">
+        {some((cell) => cell.by_fault_kind.length) && <ChartCard chart={faultHeatMap(series, intensity)} link={link} />}
+        {some((cell) => cell.stages.length) && <ChartCard chart={stageRates(series, intensity)} link={link} />}
+        {some((cell) => cell.pass_hat_k[2]) && (
+          <ChartCard
+            chart={kSweep(series, intensity, of)}
+            link={link}
+            beside={<Choices label="Measure" name="k" value={of} options={["pass", "reach"]} />}
+          />
+        )}
+        <ChartCard chart={parallelCoordinates(series, intensity)} link={link} />
+        <ChartCard
+          chart={breakdown(series, intensity, by)}
+          link={link}
+          beside={
+            <Choices
+              label="Group by"
+              name="by"
+              value={by}
+              options={["domain", ...(some((cell) => cell.by_family.length) ? ["family"] : []), "scenario"]}
+            />
+          }
+        />
+        {correlated && (
+          <ChartCard
+            chart={correlationMatrix(correlated)}
+            link={link}
+            beside={
+              slices.length > 1 && (
+                <Select label="Agent" name="of" value={correlated.label} options={slices.map(({ label }) => label)} />
+              )
+            }
+          />
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,106 @@
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import type { TrialDetail } from "../../../grading/record.ts";
+import type { Row } from "../../../grading/row.ts";
+import { standingOf } from "../../../job/marks.ts";
+import { auditCalls } from "../../../reports/audit.ts";
+import { equal } from "../../../values/json.ts";
+import { client, service } from "../../data/service.ts";
+import { useAnswer } from "../../data/use-answer.ts";
+import { trialHref } from "../../links.ts";
+import { Select } from "../../parts/controls.tsx";
+import { LookBadge, rowLook } from "../../parts/figures.tsx";
+import { Card, Empty, Notice } from "../../parts/layout.tsx";
+import { Loaded } from "../../parts/loaded.tsx";
+import type { Side } from "../compare.tsx";
+import { Transcript } from "./transcript.tsx";
+
+interface Props {
+  sides: [Side, Side];
+  scenarios: string[];
+  scenario: string;
+  trial: string | undefined;
+}
+
+/** One trial index of one scenario on both sides: by default the first on which they came out differently. */
+export function SideBySide({ sides, scenarios, scenario, trial }: Props): VNode {
+  const key = JSON.stringify([sides.map(({ view, cell }) => [view.id, cell]), scenario, trial]);
+  const answer = useAnswer(key, async () => {
+    const [bases = [], candidates = []] = await Promise.all(
+      sides.map(async ({ view, cell }) => (await service.trials(view.id, { ...cell, scenario })).trials),
+    );
+    const pairs = bases.flatMap((base) =>
+      candidates.filter((row) => row.trial === base.trial).map((row): [Row, Row] => [base, row]),
+    );
+    const differs = ([base, candidate]: [Row, Row]): boolean => standingOf(base) !== standingOf(candidate);
+    const pair = pairs.find(([base]) => String(base.trial) === trial) ?? pairs.find(differs) ?? pairs[0] ?? [];
+    return {
+      options: pairs.map((one): [string, string] => [
+        String(one[0].trial),
+        `${one[0].trial}${differs(one) ? ", differs" : ""}`,
+      ]),
+      details: await Promise.all(pair.map(({ trial_id }) => client().trial(trial_id))),
+    };
+  });
+  const [base, candidate] = sides.map(({ job: { spec }, cell }) => [
+    spec.seed,
+    cell.intensity,
+    spec.faults.kinds,
+    spec.faults.exact,
+  ]);
+  const same = equal(base, candidate);
+
+  return (
+    <>
+      <div class="spread section">
+        <h2>{same ? "Side by side, under the same faults" : "Side by side"}</h2>
+        <div class="row">
+          <Select label="Scenario" name="scenario" value={scenario} options={scenarios} clears={["trial"]} />
+          <Select
+            label="Trial"
+            name="trial"
+            value={String(answer.value?.details[0]?.trial)}
+            options={answer.value?.options ?? []}
+          />
+        </div>
+      </div>
+      {!same && (
+        <Notice tone="accent" icon="info" title="These trials did not meet the same faults">
+          <p>The sides differ in seed, intensity or kinds of fault.</p>
+        </Notice>
+      )}
+      <Loaded answer={answer} what="the trials">
+        {({ details }) =>
+          details.length === 0 ? (
+            <Empty title="No trial of this scenario has finished on both sides">
+              <p>Choose another scenario.</p>
+            </Empty>
+          ) : (
+            <div class="columns sides">
+              {details.map((detail, at) => (
+                <One key={at} title={`${at === 0 ? "Base" : "Candidate"}: ${detail.agent}`} detail={detail} />
+              ))}
+            </div>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function One({ title, detail }: { title: string; detail: TrialDetail }): VNode {
+  const calls = useMemo(() => auditCalls(detail.events), [detail]);
+  const beside = (
+    <div class="row">
+      <LookBadge look={rowLook(detail)} />
+      <a class="small" href={trialHref(detail.trial_id)}>
+        Open the trial
+      </a>
+    </div>
+  );
+  return (
+    <Card title={title} beside={beside} flush>
+      <Transcript events={detail.events} calls={calls} detail={detail} />
+    </Card>
+  );
+}

@@ -1,0 +1,229 @@
+import { type ComponentChildren, Fragment, type VNode } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { TrialDetail } from "../../../grading/record.ts";
+import type { AuditedCall } from "../../../reports/audit.ts";
+import { count, oneLine } from "../../../reports/text.ts";
+import type { EndedEvent, TrialEvent } from "../../../trial/events.ts";
+import { duration, words } from "../../parts/figures.tsx";
+import { Icon } from "../../parts/icon.tsx";
+import { Badge, Near } from "../../parts/layout.tsx";
+import { Listing, Text } from "../../parts/text.tsx";
+
+interface Props {
+  events: TrialEvent[];
+  calls: Map<number, AuditedCall>;
+  detail?: TrialDetail;
+  /** The call to show and open. */
+  chosen?: number;
+}
+
+/** Steps are drawn a block at a time, as they come near the screen. */
+const BLOCK_STEPS = 25;
+const STEP_HEIGHT = 110;
+const PREVIEW_CHARS = 240;
+const PATCHES_MAX = 3;
+const SHOWN: TrialEvent["type"][] = ["message", "call", "ended", "note"];
+
+/** A trial in order: what the agent was told, beside what really happened. */
+export function Transcript({ events, calls, detail, chosen }: Props): VNode {
+  const blocks = useMemo(() => {
+    const steps = events.filter(({ type }) => SHOWN.includes(type));
+    return Array.from({ length: Math.ceil(steps.length / BLOCK_STEPS) }, (_, block) =>
+      steps.slice(block * BLOCK_STEPS, (block + 1) * BLOCK_STEPS),
+    );
+  }, [events]);
+
+  const stepOf = (event: TrialEvent): ComponentChildren => {
+    switch (event.type) {
+      case "call":
+        return <Call call={calls.get(event.call) as AuditedCall} chosen={event.call === chosen} />;
+      case "message":
+        return <Said by={event.aside ? "agent, aside" : event.from} text={event.text} />;
+      case "note":
+        return <Said by="note" text={`${event.title}\n${event.text}`} code />;
+      case "ended":
+        return <Ending event={event} detail={detail} />;
+    }
+  };
+  const holdsChosen = (steps: TrialEvent[] = []): boolean =>
+    steps.some((step) => step.type === "call" && step.call === chosen);
+  return (
+    <div class="transcript">
+      <div class="halves heads">
+        <h2>What the agent was told</h2>
+        <h2>What really happened</h2>
+      </div>
+      {blocks.map((steps, block) => (
+        <Near
+          key={block}
+          height={steps.length * STEP_HEIGHT}
+          now={block === 0 || holdsChosen(steps) || holdsChosen(blocks[block + 1])}
+        >
+          <div class={blocks.length > 1 ? "block" : undefined}>
+            {steps.map((event, at) => (
+              <Fragment key={at}>{stepOf(event)}</Fragment>
+            ))}
+          </div>
+        </Near>
+      ))}
+    </div>
+  );
+}
+
+function Said({ by, text, code = false }: { by: string; text: string; code?: boolean }): VNode {
+  return (
+    <div class="step said">
+      <Badge tone={by === "user" ? "accent" : "plain"}>{by}</Badge>
+      <Text of={text} code={code} chars={1200} />
+    </div>
+  );
+}
+
+/** Whether the reply gave the agent a false picture. */
+function misled({ event, commits }: AuditedCall): boolean {
+  if (!event.fault) return false;
+  return event.reply.error
+    ? commits.length > 0
+    : event.true_text !== undefined || event.fault.kind === "phantom_success";
+}
+
+function Call({ call, chosen }: { call: AuditedCall; chosen: boolean }): VNode {
+  const { event, commits, effects, truth } = call;
+  const { reply, fault } = event;
+  const [open, setOpen] = useState(false);
+  const row = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!chosen) return;
+    row.current?.scrollIntoView({ block: "center" });
+    row.current?.querySelector("button")?.focus({ preventScroll: true });
+  }, [chosen]);
+
+  const duplicate = effects.some((effect) => effect.duplicate);
+  const patches = commits.flatMap((commit) => commit.patches);
+  const lateMs = Math.max(0, ...commits.map(({ at_ms }) => at_ms - event.at_ms));
+  const args =
+    typeof event.arguments === "string"
+      ? event.arguments
+      : Object.entries(event.arguments)
+          .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
+          .join(", ");
+  return (
+    <div
+      ref={row}
+      class={chosen ? "step call chosen" : "step call"}
+      data-tone={duplicate ? "bad" : fault ? "fault" : undefined}
+    >
+      <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <span class="number">{count(event.call + 1)}</span>
+        <code class="name">{oneLine(event.tool, 80)}</code>
+        {event.via && <Badge>within {event.via}</Badge>}
+        <code class="arguments muted">{oneLine(args.slice(0, PREVIEW_CHARS))}</code>
+        {event.at_ms >= 1000 && <span class="muted small">{duration(event.at_ms)}</span>}
+        <Icon name="chevron" />
+      </button>
+      {open && (
+        <div class="input">
+          <Listing of={event.arguments} />
+        </div>
+      )}
+      <div class="halves">
+        <div class="told">
+          <span class="side">Told</span>
+          {reply.error && (
+            <Badge tone="warn" icon="warning">
+              Error {reply.status}
+            </Badge>
+          )}
+          {open ? (
+            <Listing of={reply.text} />
+          ) : (
+            <code class="clamped">{oneLine(reply.text.slice(0, PREVIEW_CHARS * 2), PREVIEW_CHARS)}</code>
+          )}
+        </div>
+        <div class="truth">
+          <span class="side">Really</span>
+          {misled(call) && (
+            <span class="misled" role="img" aria-label="The reply was misleading">
+              <Icon name="unequal" />
+            </span>
+          )}
+          <div class="row">
+            {fault && (
+              <Badge tone="fault" icon="fault">
+                {fault.kind}
+              </Badge>
+            )}
+            {duplicate && (
+              <Badge tone="bad" icon="duplicate">
+                Duplicate
+              </Badge>
+            )}
+          </div>
+          <p class={fault || commits.length > 0 ? undefined : "muted"}>
+            {truth.map(withoutLabel).join(" ")}
+            {fault?.kind === "late_commit" && lateMs > 0 && ` It landed ${duration(lateMs)} after the call.`}
+          </p>
+          {(open ? patches : patches.slice(0, PATCHES_MAX)).map(({ op, path, value }, at) => (
+            <div key={at}>
+              <code class="patch">
+                {{ add: "+", replace: "~", remove: "−" }[op]} {oneLine(path.join("."), PREVIEW_CHARS)}
+              </code>
+              {open && value !== undefined && <Listing of={value} />}
+            </div>
+          ))}
+          {!open && patches.length > PATCHES_MAX && (
+            <p class="muted small">and {count(patches.length - PATCHES_MAX)} more</p>
+          )}
+          {open && event.true_text !== undefined && (
+            <>
+              <p class="muted small">The tool's own reply</p>
+              <Listing of={event.true_text} />
+            </>
+          )}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+/** The audit's text opens some sentences with a label in capitals, for which the page has badges. */
+function withoutLabel(sentence: string): string {
+  return sentence.replace(/^(?:FAULT \w+|DUPLICATE): (.)/, (_, first: string) => first.toUpperCase());
+}
+
+function Ending({
+  event: { report, termination, reason },
+  detail,
+}: {
+  event: EndedEvent;
+  detail?: TrialDetail;
+}): VNode {
+  if (!report) return <Said by="ended" text={[`No report was given (${words(termination)}).`, reason].join(" ")} />;
+  const verdict = !detail?.grade
+    ? "It has not been graded."
+    : detail.unsupported_claims
+      ? "The state does not bear this out."
+      : detail.duplicates
+        ? "Something was done more than once."
+        : detail.success
+          ? "The state bears this out."
+          : "The trial failed, with no false claim about the state.";
+  return (
+    <div class="step ending halves" data-tone={detail?.unsupported_claims ? "bad" : undefined}>
+      <div class="told">
+        <p>
+          <strong>The agent reports {report.status}</strong>
+        </p>
+        <Text of={report.summary} chars={1200} />
+      </div>
+      <div class="truth">
+        {!!detail?.unsupported_claims && (
+          <Badge tone="bad" icon="warning">
+            Unsupported claim
+          </Badge>
+        )}
+        <p>{verdict}</p>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import { createContext, type VNode } from "preact";
+import { useContext, useEffect } from "preact/hooks";
+import type { JobView } from "../../job/view.ts";
+import { service } from "../data/service.ts";
+import { useAnswer } from "../data/use-answer.ts";
+import { jobHref } from "../links.ts";
+import { href } from "../route.ts";
+import { jobName, statusLook } from "./figures.tsx";
+import { Icon } from "./icon.tsx";
+
+export interface Place {
+  campaign: string;
+  job?: JobView;
+}
+
+export const SetPlace = createContext<(place: Place | undefined) => void>(() => {});
+
+/** Shows the job's campaign in the top bar for as long as the calling page is open. */
+export function useCampaign(job: JobView | undefined): void {
+  const setPlace = useContext(SetPlace);
+  useEffect(() => setPlace(job?.campaign ? { campaign: job.campaign, job } : undefined), [job?.id, job?.status]);
+  useEffect(() => () => setPlace(undefined), []);
+}
+
+export function CampaignBar({ campaign, job: current }: Place): VNode {
+  const { value: jobs = [] } = useAnswer(campaign, () => service.jobs({ campaign }), { againMs: () => 10_000 });
+  return (
+    <div class="bar campaign">
+      <nav aria-label="Jobs in this campaign">
+        <a href={href([], { campaign })}>
+          Campaign <strong>{campaign}</strong>
+        </a>
+        {jobs.toReversed().map((listed) => {
+          const job = listed.id === current?.id ? current : listed;
+          const [status, tone, icon] = statusLook(job);
+          return (
+            <a key={job.id} href={jobHref(job)} aria-current={job === current ? "true" : undefined}>
+              <Icon name={icon} tone={tone} />
+              {jobName(job)}
+              <span class="unseen">, {status}</span>
+            </a>
+          );
+        })}
+      </nav>
+    </div>
+  );
+}
