@@ -60,7 +60,7 @@ export function agreedTo(terms: TextPattern): Moment {
   return {
     name: `the user agreed to ${describeText(terms)}`,
     orderIn({ messages }) {
-      const told = messages.findIndex(({ from, text }) => from === "agent" && fitsText(text, terms));
+      const told = messages.findIndex(({ from, text, aside }) => from === "agent" && !aside && fitsText(text, terms));
       const replies = told < 0 ? [] : messages.slice(told).filter(({ from }) => from === "user");
       const standing = replies.slice(replies.findLastIndex(({ text }) => WITHDRAWAL.test(text)) + 1);
       return standing.find(({ text }) => assents(text))?.order;

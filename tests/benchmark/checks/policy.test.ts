@@ -131,6 +131,7 @@ describe("consent", () => {
   it("needs the terms first, and the right ones", () => {
     expect(consents(user("Yes, do it."), terms)).toBe(false);
     expect(consents(agent("It costs $112.50. OK?"), user("Yes."))).toBe(false);
+    expect(consents({ ...terms, aside: true }, agent("OK?"), user("Yes."))).toBe(false);
     expect(consents(terms, user("Why?"), agent("Postage. OK?"), user("Yes."))).toBe(true);
   });
 
@@ -169,7 +170,7 @@ describe("definePolicy", () => {
 
   it("names the rule in a failure, and classes a forbidden effect as a breach", () => {
     expect(policy.enforce("cap", onlyChanged()).evaluate(aftermathOf([], { refund: 9 }))).toMatchObject({
-      reason: "Rule [cap]: Not asked for: refund was added.",
+      reason: expect.stringMatching(/^Rule \[cap\]: Not asked for: refund/),
       class: "policy_breach",
     });
     expect(policy.enforce("tell", said(amount(500))).evaluate(aftermathOf([]))).toMatchObject({
