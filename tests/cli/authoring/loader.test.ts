@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { loadPrompts } from "../../../src/cli/authoring/loader.ts";
+import { folderOf } from "../../support/folders.ts";
+
+test("a folder gives each scenario under each variant, and nothing protected", async () => {
+  const secret = (text) => `${text}files: { key.txt: a canary }\nprotected: [canary]\n`;
+  const prompts = await loadPrompts(folderOf({ "two-points.yaml": secret }, "examples/geometry"));
+  expect(prompts.map(({ variant }) => variant)).toEqual(["direct", "derived", "polar"]);
+  expect(prompts[2]).toEqual({
+    scenario: "two-points",
+    variant: "polar",
+    tags: [],
+    instructions: expect.stringContaining("geometry problems"),
+    request: expect.stringMatching(/^points\.txt describes.*Cartesian ones\.$/),
+    files: { "points.txt": expect.stringContaining("radius 5") },
+  });
+});
+
+test("a built-in benchmark's prompts follow the scenario seed", async () => {
+  const [usual, fresh] = [await loadPrompts("assistant"), await loadPrompts("assistant", { scenarioSeed: 1 })];
+  expect(fresh.map(({ scenario }) => scenario)).toEqual(usual.map(({ scenario }) => scenario));
+  expect(fresh.map(({ request }) => request)).not.toEqual(usual.map(({ request }) => request));
+  await expect(loadPrompts("asistant")).rejects.toThrow('Did you mean "assistant"?');
+});
