@@ -30,12 +30,14 @@ export function cellMetrics(cell: CellScores, planned: readonly ScenarioInfo[], 
   };
   const claims = incidents(cell, "unsupported_claims");
   const unreported = countOf(scenarios, (one) => one.outcome === "scored" && one.unsupported_claims === null);
+  const successes = countOf(scenarios, (profile) => profile.outcome === "scored" && profile.success === 1);
   const versions = modelVersionsOf(cell);
 
   return {
     ...cell.cell,
     scripted: cell.scripted,
     trials: cell.trials,
+    successes,
     scenarios: {
       planned: cell.scenariosPlanned,
       graded: sum(scenarios, ({ batches }) => Number(batches.some(({ profile }) => profile.outcome !== "unscored"))),
@@ -55,7 +57,7 @@ export function cellMetrics(cell: CellScores, planned: readonly ScenarioInfo[], 
     terminations: countsOf(scenarios, TERMINATIONS, (profile) => [profile.termination]),
     model_versions: versions,
     mixed_model_versions: versions.length > 1,
-    usage: usageOf(cell),
+    usage: usageOf(cell, successes),
     correlations: correlationsOf(cell, Number(Object.keys(passes.pass_at_k).at(-1) ?? 0)),
     ...breakdownsOf(cell, detail),
   };
@@ -87,11 +89,10 @@ function incidents({ scenarios }: CellScores, field: "duplicates" | "unsupported
   };
 }
 
-function usageOf({ scenarios }: CellScores): CellMetrics["usage"] {
+function usageOf({ scenarios }: CellScores, successes: number): CellMetrics["usage"] {
   const total = (field: Exclude<keyof TrialTally, "scenario" | "profile">) =>
     sum(scenarios, ({ batches }) => sum(batches, ({ tally }) => tally[field]));
   const run = countOf(scenarios, (profile) => profile.termination !== null);
-  const successes = countOf(scenarios, (profile) => profile.outcome === "scored" && profile.success === 1);
   const known = total("cost_nanos") / NANOS_PER_USD;
   const unpriced = countOf(scenarios, (profile) => !profile.cost_known);
   return {

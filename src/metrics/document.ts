@@ -40,6 +40,7 @@ const cellMetricsSchema = z
     ...cellSchema.shape,
     scripted: z.boolean().describe("The agent is a baseline that checks the instrument, and no model."),
     trials: trialCountsSchema,
+    successes: z.int().describe("Trials that succeeded."),
     scenarios: z.object({ planned: z.int(), graded: z.int() }),
     conclusive: z.boolean().describe("False when over 5% of the trials are unscored or unfinished."),
     ...scores,

@@ -19,6 +19,10 @@ export interface Header {
   scenario_seed?: number;
   /** How many times trials were added after the job's results could be seen. */
   extensions?: number;
+  /** The whole job's bill, which takes in trials that never finished. Null when a model has no price. */
+  cost_usd?: number | null;
+  max_cost_usd?: number | null;
+  spend?: Record<string, number>;
 }
 
 /** How a run ends: the headline figures, and all that qualifies them. It has no final newline. */
@@ -51,6 +55,7 @@ export function headerBlock(header: Header, { cells }: Metrics): Block {
   const trials = totalTrials(cells);
   const { planned, scored, unscored, quarantined } = trials;
   const unfinished = unfinishedOf(trials);
+  const spent = Object.values(header.spend ?? {}).some((amount) => amount > 0);
   const covered = Math.min(...cells.map(({ scenarios }) => scenarios.graded));
   const versions = [...new Set(cells.flatMap((cell) => cell.model_versions))];
   const joined = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" · ");
@@ -69,8 +74,9 @@ export function headerBlock(header: Header, { cells }: Metrics): Block {
       unfinished > 0 && `${count(unfinished)} unfinished`,
       quarantined > 0 && `${count(quarantined)} quarantined`,
       cells[0] && `${count(covered)} of ${plural(cells[0].scenarios.planned, "scenario")} in every cell`,
-      costText(cells),
+      !spent && costText(cells),
     ),
+    spent && spendText(header, cells),
     versions.length > 0 && `Model versions: ${versions.join(", ")}`,
   );
 }
@@ -80,6 +86,23 @@ function costText(cells: readonly CellMetrics[]): string | undefined {
   const unknown = sum(cells, ({ usage }) => usage.cost_usd.unknown_trials);
   if (unknown === 0) return usd(known);
   return known > 0 ? `${usd(known)}, and an unknown cost in ${plural(unknown, "trial")}` : "cost unknown";
+}
+
+function spendText({ cost_usd: cost, max_cost_usd: cap, spend = {} }: Header, cells: readonly CellMetrics[]): string {
+  const { unconfirmed = 0, ...byRole } = spend;
+  const roles = Object.entries(byRole).filter(([, amount]) => amount > 0);
+  const confirmed = sum(roles, ([, amount]) => amount);
+  const successes = sum(cells, (cell) => cell.successes);
+  const whole = cost !== null && unconfirmed === 0;
+  return [
+    `Spend: ${usd(confirmed)}${typeof cap === "number" ? ` of a ${usd(cap)} cap` : ""}`,
+    roles.length > 1 && roles.map(([role, amount]) => `${role} ${usd(amount)}`).join(", "),
+    unconfirmed > 0 && `up to ${usd(unconfirmed)} more unconfirmed`,
+    cost === null && "more on a model with no price",
+    successes > 0 && `${whole ? "" : "at least "}${usd(confirmed / successes)} per success`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 const BAR_COLUMNS = 10;

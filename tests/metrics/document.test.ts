@@ -148,7 +148,12 @@ describe("a cell", () => {
   });
 
   test("keeps its lowest-scoring scenarios when it cannot list them all", () => {
-    const cell = cellOf(sketched(suite(5_003, (at) => (at >= 5_000 ? "0" : "1"))));
+    const cell = cellOf(
+      sketched(suite(5_003, (at) => (at >= 5_000 ? "0" : "1"))).map((one) => ({
+        ...one,
+        scenario: `a/b-${one.scenario}`,
+      })),
+    );
     expect([cell.by_scenario.length, cell.omitted.scenarios]).toEqual([5_000, 3]);
     expect(cell.by_scenario.filter(({ success }) => success.value === 0)).toHaveLength(3);
   });

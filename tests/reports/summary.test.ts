@@ -62,6 +62,15 @@ describe("the summary", () => {
     }
   });
 
+  test("gives the job's whole bill by role and per success, with unconfirmed spend apart", () => {
+    const spend = { agent: 0.8, user: 0, judge: 0.1, unconfirmed: 0.22 };
+    const text = summary(sketched({ a: "110" }, { cost_usd: 0.04 }), { cost_usd: 0.9, max_cost_usd: 2, spend });
+    expect(text.replaceAll("\n  ", " ")).toContain(
+      "Spend: $0.90 of a $2.00 cap · agent $0.80, judge $0.10 · up to $0.22 more unconfirmed · at least $0.45 per success",
+    );
+    expect(text).not.toContain("$0.12");
+  });
+
   test("names the plug-in pass^k, and gives the do-nothing score", () => {
     const input = inputOf(sketched({ a: "10", b: "10" }));
     input.scenarios[0].idle_passes = true;

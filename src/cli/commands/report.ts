@@ -39,10 +39,12 @@ export function registerReport(program: Command): void {
   withServiceFlags(command).action(async (reference: string, flags: Flags) => {
     const [source] = (await openSources([reference], flags)) as [OpenSource];
     const metrics = metricsOf(chosenInput(source));
-    const blocks = () => reportBlocks(source.header, metrics, flags.by);
+    // The job's bill is not that of some of its cells.
+    const header = source.where?.length ? { ...source.header, spend: undefined } : source.header;
+    const blocks = () => reportBlocks(header, metrics, flags.by);
     if (flags.markdown) writeReport(flags.markdown, blocksMarkdown("Seatrial report", blocks()));
     answer(flags, metrics, () => blocksText(blocks()));
-    const conclusive = source.header.status !== "paused" && metrics.cells.every((cell) => cell.conclusive);
+    const conclusive = header.status !== "paused" && metrics.cells.every((cell) => cell.conclusive);
     process.exitCode = conclusive ? EXIT.done : EXIT.inconclusive;
   });
 }
