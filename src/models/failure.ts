@@ -65,6 +65,7 @@ const WRONG_SETTING = anyOf(
   "model\\b.{0,120}(not exist|not found|does not support)",
   "unsupported_(parameter|value)",
   "unknown_parameter",
+  "max_\\w*tokens",
 );
 const CONTEXT = anyOf(
   "context_length_exceeded",

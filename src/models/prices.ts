@@ -42,7 +42,7 @@ export function unpricedFlaw(model: string, params?: Harness["params"]): string 
   const param = repricingParam(params);
   return (
     `max_cost_usd cannot be kept, since no price is known for ${model}${param ? ` with "${param}"` : ""}. ` +
-    `Give it one in USD per million tokens, as in { model: ${model}, price: { input: 1.25, output: 10 } }.`
+    `Give it one in the job file, in USD per million tokens: { model: ${model}, price: { input: 1.25, output: 10 } }.`
   );
 }
 

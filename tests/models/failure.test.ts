@@ -29,6 +29,7 @@ test.each([
   ["model", 400, error("`temperature` is not supported here")],
   ["model", 400, error("max_tokens: 8192 > 4096, which is the maximum allowed")],
   ["model", 400, error("The maximum context length is 8192 tokens; you requested 9000 (8192 in the completion).")],
+  ["model", 400, error("max_completion_tokens is too large: this model supports at most 4096")],
   ["model", 404, "<html>Not Found</html>"],
   ["context_full", 400, error("The maximum context length is 8192 tokens. Your messages resulted in 9000 tokens.")],
   ["context_full", 400, { message: "The maximum context length is 131072; 130000 in, 8192 in the completion" }],
