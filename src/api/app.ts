@@ -12,6 +12,7 @@ import { type Route, route } from "./route.ts";
 import { benchmarkRoutes } from "./routes/benchmarks.ts";
 import { controlRoutes } from "./routes/control.ts";
 import { deliveryRoutes } from "./routes/deliveries.ts";
+import { evolutionRoutes } from "./routes/evolution.ts";
 import { jobRoutes } from "./routes/jobs.ts";
 import { keyRoutes } from "./routes/keys.ts";
 import { metricsRoutes } from "./routes/metrics.ts";
@@ -38,6 +39,7 @@ const ROUTES: Route[] = [
   ...controlRoutes,
   ...metricsRoutes,
   ...trialRoutes,
+  ...evolutionRoutes,
   ...deliveryRoutes,
   ...benchmarkRoutes,
   ...keyRoutes,

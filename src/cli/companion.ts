@@ -21,6 +21,8 @@ export interface Companion<Flags = object> {
   adjust?(job: JobRequest, occasion: Occasion<Flags>): Promise<JobRequest> | JobRequest;
   /** Works beside the job. `over` aborts when the job has settled. If it rejects, the job is paused. */
   attend?(job: JobView, occasion: Occasion<Flags>, over: AbortSignal): Promise<void>;
+  /** Adds to the settled job's summary: fields under --json, and otherwise text. */
+  addendum?(job: JobView, occasion: Occasion<Flags>): Promise<{ fields: object; text: string } | undefined>;
   /** Runs when the job has settled and its summary is printed. Standard output is not its to use under --json. */
   conclude?(job: JobView, metrics: Metrics, occasion: Occasion<Flags>): Promise<void>;
 }

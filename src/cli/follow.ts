@@ -14,10 +14,9 @@ import { type Service, withServiceFlags } from "./service.ts";
 const INTERRUPTED = 130;
 
 /** Adds the flags of a command that follows a job to its end. */
-export function withFollowFlags(command: Command): Command {
+export function withFollowFlags(command: Command, follower = command.name() as Follower): Command {
   command.optionsGroup("While it runs, and after:");
-  for (const option of COMPANIONS.flatMap(({ options }) => options?.(command.name() as Follower) ?? []))
-    command.addOption(option);
+  for (const option of COMPANIONS.flatMap(({ options }) => options?.(follower) ?? [])) command.addOption(option);
   return withServiceFlags(command);
 }
 
@@ -38,7 +37,11 @@ export async function follow(
   const job = await attend(started, occasion);
   const metrics = await service.client.metrics(job.id);
   const ending = epilogue && !flags.json && job.status === "completed" ? `\n\n${await epilogue(job)}` : "";
-  answer(flags, { job, metrics }, () => summaryText(job, metrics) + ending);
+  const addenda = (await Promise.all(COMPANIONS.map(({ addendum }) => addendum?.(job, occasion)))).filter(
+    (one) => one !== undefined,
+  );
+  const document = Object.assign({ job, metrics }, ...addenda.map(({ fields }) => fields));
+  answer(flags, document, () => [summaryText(job, metrics), ...addenda.map(({ text }) => text)].join("\n\n") + ending);
   const advice = adviceOn(job, service);
   if (advice) note(advice);
   if (job.webhook && service.local?.owned) await awaitWebhook(job.id, service);

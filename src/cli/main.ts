@@ -7,6 +7,7 @@ import { registerAuthoring } from "./commands/authoring.ts";
 import { registerBenchmarks } from "./commands/benchmarks.ts";
 import { registerControl } from "./commands/control.ts";
 import { registerDemo } from "./commands/demo.ts";
+import { registerEvolution, registerEvolve } from "./commands/evolution.ts";
 import { registerImport } from "./commands/import.ts";
 import { registerJobs } from "./commands/jobs.ts";
 import { registerKeys } from "./commands/keys.ts";
@@ -19,9 +20,9 @@ import { loadDotEnv } from "./local/variables.ts";
 import { EXIT, examples, note } from "./output.ts";
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
-  "Run:": [registerDemo, registerRun, registerControl],
-  "Read the results:": [registerJobs, registerShow],
   "Benchmarks:": [registerAuthoring, registerBenchmarks, registerPlay, registerImport],
+  "Run:": [registerDemo, registerRun, registerEvolve, registerControl],
+  "Read the results:": [registerJobs, registerShow, registerEvolution],
   "The service:": [registerServe, registerKeys, registerWebhooks],
 };
 

@@ -1,8 +1,9 @@
 import type { Mode } from "../job/plan.ts";
 import { type Driver, poolDriver, type Work } from "./driver.ts";
+import { lineageDriver } from "./lineage.ts";
 
 export const DRIVERS: Record<Mode, (work: Work) => Driver> = {
   pool: poolDriver,
   claimed: poolDriver,
-  lineage: poolDriver,
+  lineage: lineageDriver,
 };

@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import type { Client } from "../../client/client.ts";
+import type { JobRequest } from "../../job/spec.ts";
 import type { Preview } from "../../job/view.ts";
 import { labelOf } from "../../metrics/labels.ts";
 import { varyingAxes } from "../../metrics/scores.ts";
@@ -18,9 +20,6 @@ export function registerRun(program: Command): void {
   const command = program
     .command("run")
     .description("run a job to its end")
-    .argument("[job-file]", "YAML or JSON; - reads standard input")
-    .option("--dry-run", "validate the job, list its cells and estimate its cost, with no model call")
-    .option("--detach", "submit it to a service that is already running, and do not wait")
     .addHelpText(
       "after",
       examples(
@@ -29,7 +28,16 @@ export function registerRun(program: Command): void {
         'seatrial run --benchmark retail --agents openai/gpt-4.1 --scenarios "returns/*" --max-cost-usd 5 --dry-run',
       ),
     );
-  withFollowFlags(withJobFlags(command)).action(async (file: string | undefined, flags: Flags) => {
+  asRun(command);
+}
+
+/** Gives a command the argument, flags and action of `run`. `complete` fills in what its job leaves out. */
+export function asRun(command: Command, complete = async (job: JobRequest, _client: Client) => job): void {
+  command
+    .argument("[job-file]", "YAML or JSON; - reads standard input")
+    .option("--dry-run", "validate the job, list its cells and estimate its cost, with no model call")
+    .option("--detach", "submit it to a service that is already running, and do not wait");
+  withFollowFlags(withJobFlags(command), "run").action(async (file: string | undefined, flags: Flags) => {
     const source = new JobSource(file, command);
     if (file === undefined && source.job.benchmark === undefined) {
       throw new InvalidInput("Give a job file, or --benchmark and --agents. `seatrial run --help` has examples.");
@@ -39,7 +47,7 @@ export function registerRun(program: Command): void {
     };
     await withService(flags, async (service) => {
       const occasion = { command: "run", service, flags } as const;
-      const request = await adjusted(source.job, occasion);
+      const request = await complete(await adjusted(source.job, occasion), service.client);
       if (flags.dryRun) {
         const preview = await service.client.preview(request).catch(placed);
         return answer(flags, preview, () => previewText(preview));

@@ -1,0 +1,70 @@
+import type { Command } from "commander";
+import { stringify } from "yaml";
+import type { Loadout } from "../../benchmark/definition.ts";
+import type { Client } from "../../client/client.ts";
+import type { EvolutionReport } from "../../job/evolution-report.ts";
+import type { Lineage } from "../../job/lineage.ts";
+import type { JobRequest } from "../../job/spec.ts";
+import { blocksText } from "../../reports/blocks.ts";
+import { evolutionBlocks, lineageBlocks } from "../../reports/evolution.ts";
+import { evolutionPath, lineagePath } from "../evolution.ts";
+import { numberFlag } from "../flags.ts";
+import { answer, examples } from "../output.ts";
+import { type ServiceFlags, withService, withServiceFlags } from "../service.ts";
+import { asRun } from "./run.ts";
+
+const CONDITIONS = ["no_tools", "fixed_tools", "evolving"];
+
+export function registerEvolve(program: Command): void {
+  const command = program
+    .command("evolve")
+    .description("run an agent with no tools, fixed tools and tools that it evolves")
+    .addHelpText(
+      "after",
+      examples(
+        "seatrial evolve --benchmark acmecorp --agents openai/gpt-4.1-mini --synthesis-model openai/gpt-4.1 --trials 6",
+        "seatrial evolve --benchmark datacorp --agents openai/gpt-4.1-mini --no-evolution",
+      ),
+    );
+  asRun(command, withConditions);
+}
+
+/** The three conditions where the benchmark has them, and otherwise its default loadout beside the evolving one. */
+async function withConditions(job: JobRequest, client: Client): Promise<JobRequest> {
+  if (job.loadouts !== undefined || typeof job.benchmark !== "string") return job;
+  const names = Object.keys((await client.benchmark(job.benchmark)).loadouts);
+  const own = CONDITIONS.every((name) => names.includes(name));
+  return { ...job, loadouts: own ? CONDITIONS : [...new Set([...names.slice(0, 1), "evolving"])] };
+}
+
+export function registerEvolution(program: Command): void {
+  const evolution = program
+    .command("evolution")
+    .description("report on a job's evolved tools")
+    .argument("<job>")
+    .option("--lineage <n>", "one lineage's tools and history; with --json, their code and tests too", numberFlag)
+    .addHelpText("after", examples("seatrial evolution JOB", "seatrial evolution JOB --lineage 0 --json"));
+  withServiceFlags(evolution).action((job: string, flags: ServiceFlags & { lineage?: number }) =>
+    withService(flags, async ({ client }) => {
+      if (flags.lineage === undefined) {
+        const report = await client.request<EvolutionReport>("GET", evolutionPath(job));
+        return answer(flags, report, () => blocksText(evolutionBlocks(report)));
+      }
+      const lineage = await client.request<Lineage>("GET", lineagePath(job, flags.lineage));
+      answer(flags, lineage, () => blocksText(lineageBlocks(lineage)));
+    }),
+  );
+
+  const library = program
+    .command("library")
+    .description("print a lineage's library as a loadout for a job file")
+    .argument("<job>")
+    .option("--lineage <n>", "whose library", numberFlag, 0)
+    .addHelpText("after", examples("seatrial library JOB --lineage 2 >> job.yaml"));
+  withServiceFlags(library).action((job: string, flags: ServiceFlags & { lineage: number }) =>
+    withService(flags, async ({ client }) => {
+      const loadout = await client.request<Loadout>("GET", `${lineagePath(job, flags.lineage)}/loadout`);
+      answer(flags, loadout, () => stringify({ loadouts: [loadout] }, { lineWidth: 0 }).trimEnd());
+    }),
+  );
+}
