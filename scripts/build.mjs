@@ -6,6 +6,7 @@ import { relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { build } from "esbuild";
+import { buildDashboard } from "./dashboard.mjs";
 import { buildSandbox } from "./sandbox.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -76,4 +77,5 @@ async function buildTypes() {
 const forWrangler = process.argv.includes("--for-wrangler");
 if (!forWrangler) rmSync("dist", { recursive: true, force: true });
 await buildSandbox();
+await buildDashboard();
 if (!forWrangler) await Promise.all([buildWorker(), buildOpenApi(), buildNode(), buildTypes()]);

@@ -16,6 +16,7 @@ import { evolutionRoutes } from "./routes/evolution.ts";
 import { jobRoutes } from "./routes/jobs.ts";
 import { keyRoutes } from "./routes/keys.ts";
 import { metricsRoutes } from "./routes/metrics.ts";
+import { progressRoutes } from "./routes/progress.ts";
 import { trialRoutes } from "./routes/trials.ts";
 
 const ROUTES: Route[] = [
@@ -40,6 +41,7 @@ const ROUTES: Route[] = [
   ...metricsRoutes,
   ...trialRoutes,
   ...evolutionRoutes,
+  ...progressRoutes,
   ...deliveryRoutes,
   ...benchmarkRoutes,
   ...keyRoutes,

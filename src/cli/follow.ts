@@ -3,7 +3,10 @@ import type { Command } from "commander";
 import { DELIVERY_TIMEOUT_MS } from "../job/deliveries.ts";
 import type { JobRequest } from "../job/spec.ts";
 import type { JobView } from "../job/view.ts";
+import { LIMITS } from "../limits.ts";
+import { groupBy } from "../metrics/groups.ts";
 import { summaryText } from "../reports/summary.ts";
+import { oneLine } from "../reports/text.ts";
 import { referenceOf } from "./authoring/reference.ts";
 import type { Follower, Occasion } from "./companion.ts";
 import { COMPANIONS } from "./companions.ts";
@@ -11,6 +14,7 @@ import { answer, EXIT, note } from "./output.ts";
 import { Progress } from "./progress.ts";
 import { type Service, withServiceFlags } from "./service.ts";
 
+const REASONS_SHOWN = 3;
 const INTERRUPTED = 130;
 
 /** Adds the flags of a command that follows a job to its end. */
@@ -42,6 +46,7 @@ export async function follow(
   );
   const document = Object.assign({ job, metrics }, ...addenda.map(({ fields }) => fields));
   answer(flags, document, () => [summaryText(job, metrics), ...addenda.map(({ text }) => text)].join("\n\n") + ending);
+  if (job.trials.unscored > 0) note(await whyUnscored(job, service));
   const advice = adviceOn(job, service);
   if (advice) note(advice);
   if (job.webhook && service.local?.owned) await awaitWebhook(job.id, service);
@@ -78,6 +83,18 @@ async function attend(started: JobView, occasion: Occasion<object>): Promise<Job
     over.abort();
     await Promise.all(attendants).finally(() => process.off("SIGINT", interrupt).off("SIGTERM", interrupt));
   }
+}
+
+/** The commonest reasons among a job's first unscored trials. */
+async function whyUnscored({ id, trials }: JobView, { client }: Service): Promise<string> {
+  const reasons: string[] = [];
+  for await (const { reason = "" } of client.trials(id, { outcome: "unscored" })) {
+    if (reasons.push(reason) >= LIMITS.pageSize) break;
+  }
+  const commonest = [...groupBy(reasons, (reason) => reason)].sort(([, a], [, b]) => b.length - a.length);
+  const lines = commonest.slice(0, REASONS_SHOWN).map(([reason, same]) => `  ${same.length} × ${oneLine(reason, 400)}`);
+  const among = reasons.length < trials.unscored ? `, among the first ${reasons.length}` : "";
+  return [`\nWhy trials are unscored${among}:`, ...lines].join("\n");
 }
 
 function adviceOn({ id, status, reason, detail, trials }: JobView, { flags }: Service): string | undefined {

@@ -5,13 +5,16 @@ import { ApiError } from "../client/transport.ts";
 import { InvalidInput } from "../values/invalid.ts";
 import { registerAuthoring } from "./commands/authoring.ts";
 import { registerBenchmarks } from "./commands/benchmarks.ts";
+import { registerCompare } from "./commands/compare.ts";
 import { registerControl } from "./commands/control.ts";
 import { registerDemo } from "./commands/demo.ts";
 import { registerEvolution, registerEvolve } from "./commands/evolution.ts";
+import { registerGate } from "./commands/gate.ts";
 import { registerImport } from "./commands/import.ts";
 import { registerJobs } from "./commands/jobs.ts";
 import { registerKeys } from "./commands/keys.ts";
 import { registerPlay } from "./commands/play.ts";
+import { registerReport } from "./commands/report.ts";
 import { registerRun } from "./commands/run.ts";
 import { registerServe } from "./commands/serve.ts";
 import { registerShow } from "./commands/show.ts";
@@ -22,7 +25,7 @@ import { EXIT, examples, note } from "./output.ts";
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Benchmarks:": [registerAuthoring, registerBenchmarks, registerPlay, registerImport],
   "Run:": [registerDemo, registerRun, registerEvolve, registerControl],
-  "Read the results:": [registerJobs, registerShow, registerEvolution],
+  "Read the results:": [registerJobs, registerShow, registerReport, registerCompare, registerGate, registerEvolution],
   "The service:": [registerServe, registerKeys, registerWebhooks],
 };
 

@@ -288,10 +288,11 @@ export class Dispatch {
   }
 }
 
-function budgetDetail({ account }: Lease, { capNanos }: Progress): string {
+function budgetDetail({ account }: Lease, { capNanos, spend }: Progress): string {
   const worstUsd = toUsd((account.request?.least ?? 0) - account.allowance).toPrecision(2);
   return (
     `The next call could cost $${worstUsd}, which does not fit under the cap of $${toUsd(capNanos ?? 0)}. ` +
+    (spend.unconfirmed > 0 ? `$${toUsd(spend.unconfirmed).toFixed(2)} of unconfirmed spend counts against it. ` : "") +
     "Resume with a higher max_cost_usd. A lower max_output_tokens in the harness makes a call's worst case smaller."
   );
 }

@@ -2,8 +2,11 @@ import type { Role } from "../trial/events.ts";
 import { noSpend, toNanos, totalOf } from "./money.ts";
 import type { Account } from "./protocol.ts";
 
-/** Asked for beyond the calls in hand, as a share of them, so that most calls need no word with the coordinator. */
-const HEADROOM = 0.5;
+/**
+ * Asked for beyond the calls in hand, as a share of them, so that most calls need no word with the coordinator.
+ * A crash writes it off too, so it is small.
+ */
+const HEADROOM = 0.1;
 
 type Settle = (costUsd: number | null) => void;
 
@@ -48,7 +51,8 @@ export class Purse {
     return new Promise((resolve, refuse) => {
       const waiter = { nanos, admit: () => resolve(settle), refuse };
       if (this.#tryAdmit(waiter)) return;
-      if (this.#waiters.push(waiter) === 1) this.#onShort();
+      // Newest first: scarce money then finishes the trials under way before it starts others.
+      if (this.#waiters.unshift(waiter) === 1) this.#onShort();
     });
   }
 
