@@ -1,0 +1,142 @@
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { version } from "../../../package.json";
+import type { Client } from "../../client/client.ts";
+import { ApiError } from "../../client/transport.ts";
+import type { TrialRecord } from "../../grading/record.ts";
+import type { Row } from "../../grading/row.ts";
+import type { Job } from "../../job/job.ts";
+import { RUN_FILES, RUN_FORMAT, type RunManifest, sourceFile, transcriptFile } from "../../reports/run-folder.ts";
+import { eventsOfType } from "../../trial/events.ts";
+import { InvalidInput } from "../../values/invalid.ts";
+import { parseJson, valueAt } from "../../values/json.ts";
+import { note } from "../output.ts";
+import { type Files, pinsOf, referenceTo, summaryFiles, TABLE_HEAD, tableLines, trialFiles } from "./contents.ts";
+
+/** Where an export is put together, inside its folder, so that a failed one leaves the earlier one whole. */
+const DRAFT = ".exporting";
+/** All that an export may replace. The manifest goes last: a folder that has one is complete. */
+const OWN_ENTRIES = [
+  "trials",
+  "plots",
+  "benchmarks",
+  "evolution",
+  "summary.txt",
+  ...Object.values(RUN_FILES).reverse(),
+];
+const ROWS_PER_WRITE = 2000;
+
+const pretty = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** Refuses a folder that holds anything but an earlier export of this job. */
+export function checkTarget(folder: string, jobId?: string): void {
+  if (!existsSync(folder) || readdirSync(folder).every((name) => name === DRAFT)) return;
+  const manifest = join(folder, RUN_FILES.manifest);
+  const holds = existsSync(manifest) ? valueAt(parseJson(readFileSync(manifest, "utf8")), "job.id") : undefined;
+  if (jobId !== undefined && holds === jobId) return;
+  const what = typeof holds === "string" ? `holds the run ${holds}` : "is not empty";
+  throw new InvalidInput(`${folder} ${what}. Choose a new or empty folder with --out.`);
+}
+
+/** Writes a job's run folder, streaming its trials, and gives the number of rows. */
+export async function exportRun(client: Client, id: string, folder: string, transcripts: boolean): Promise<number> {
+  const view = await client.job(id);
+  if (!view.settled) throw new InvalidInput(`${id} is still running. Wait for it, or pause it, and export it then.`);
+  checkTarget(folder, view.id);
+  const draft = join(folder, DRAFT);
+  rmSync(draft, { recursive: true, force: true });
+  mkdirSync(draft, { recursive: true });
+  const write = (files: Files): void => {
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(draft, path)), { recursive: true });
+      writeFileSync(join(draft, path), text);
+    }
+  };
+
+  try {
+    const [{ job, benchmark }, metrics] = await Promise.all([client.manifest(id), client.metrics(id)]);
+    const versions: Record<string, Set<string>> = {
+      agent: new Set(metrics.cells.flatMap((cell) => cell.model_versions)),
+    };
+    async function* rowsOfRecords(records: AsyncIterable<TrialRecord>): AsyncGenerator<Row> {
+      for await (const record of records) {
+        write({ [transcriptFile(record.row.trial_id)]: pretty(record), ...trialFiles(record, { benchmark }) });
+        for (const { role, version } of eventsOfType(record.events, "model")) {
+          if (version !== null && role !== "agent") versions[role] = (versions[role] ?? new Set()).add(version);
+        }
+        yield record.row;
+      }
+    }
+    const rows = await writeRows(
+      draft,
+      tableLines(benchmark),
+      transcripts ? rowsOfRecords(client.records(id)) : client.results(id),
+    );
+
+    const model_versions = Object.fromEntries(Object.entries(versions).map(([role, seen]) => [role, [...seen].sort()]));
+    const manifest: RunManifest = {
+      format: RUN_FORMAT,
+      product_version: version,
+      model_versions,
+      transcripts,
+      job,
+      benchmark,
+    };
+    const summary = { job: view, metrics };
+    write({ [RUN_FILES.manifest]: pretty(manifest), [RUN_FILES.summary]: pretty(summary) });
+    write(await summaryFiles(manifest, summary));
+    write(await sourcesOf(client, job));
+    if ((await client.job(id)).revision !== view.revision) {
+      throw new InvalidInput(`${id} changed while it was being exported. Export it again once it has settled.`);
+    }
+    for (const name of OWN_ENTRIES) {
+      rmSync(join(folder, name), { recursive: true, force: true });
+      if (existsSync(join(draft, name))) renameSync(join(draft, name), join(folder, name));
+    }
+    return rows;
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+}
+
+async function writeRows(folder: string, tableLine: (row: Row) => string, rows: AsyncIterable<Row>): Promise<number> {
+  // The byte order mark is what makes Excel read the table as UTF-8.
+  let [lines, table, count] = ["", `\uFEFF${TABLE_HEAD}`, 0];
+  const flush = (): void => {
+    appendFileSync(join(folder, RUN_FILES.rows), lines);
+    appendFileSync(join(folder, RUN_FILES.table), table);
+    [lines, table] = ["", ""];
+  };
+  for await (const row of rows) {
+    lines += `${JSON.stringify(row)}\n`;
+    table += tableLine(row);
+    if (++count % ROWS_PER_WRITE === 0) flush();
+  }
+  flush();
+  return count;
+}
+
+/** A pushed benchmark's bundles, which let another machine verify the run. An imported suite is not ours to copy. */
+async function sourcesOf(client: Client, job: Job): Promise<Files> {
+  const files: Files = {};
+  for (const pin of pinsOf(job).filter(({ upload }) => upload !== null)) {
+    try {
+      const source = await client.request("GET", `/v1/benchmarks/${encodeURIComponent(referenceTo(pin))}/source`);
+      files[sourceFile(pin)] = JSON.stringify(source);
+    } catch (error) {
+      if (!(error instanceof ApiError) || ![403, 404].includes(error.status)) throw error;
+      if (error.status === 403)
+        note(`This key may not read ${pin.name}'s code, so only its service can verify the run.`);
+    }
+  }
+  return files;
+}

@@ -1,0 +1,48 @@
+import type { LoadedBenchmark } from "../benchmark/loaded.ts";
+import { gradeTrial } from "../grading/grade.ts";
+import { LIBRARY } from "../job/library.ts";
+import type { Recording, Replayed } from "../job/replay.ts";
+import type { TrialEvent } from "../trial/events.ts";
+import { CODE } from "../trial/sources.ts";
+import { stageTrial } from "../trial/stage.ts";
+import { WORKSPACE } from "../trial/workspace.ts";
+import { diff } from "../values/diff.ts";
+import { messageOf } from "../values/invalid.ts";
+import { hasEnded } from "./conduct.ts";
+
+/**
+ * Makes a recorded trial's calls again and grades its events. A recording may come from anyone, so no source is
+ * opened but the benchmark's own, and no model is called.
+ */
+export async function replayTrial(benchmark: LoadedBenchmark, recording: Recording): Promise<Replayed> {
+  const { scenario, variant, loadout } = recording;
+  // A library's tools ran on the agent's side. The calls that they made are replayed like any others.
+  const sources = recording.sources.filter(({ type }) => type !== LIBRARY);
+  const replayed = sources.every(({ type }) => type === CODE || type === WORKSPACE);
+  try {
+    const events: TrialEvent[] = JSON.parse(recording.events);
+    const brief = await benchmark.brief({ scenario, variant, loadout });
+    const grade = hasEnded(events) ? await gradeTrial(benchmark, scenario, brief, events).catch(() => null) : null;
+    if (!replayed) return { replayed, grade };
+
+    const trial = await stageTrial(benchmark, {
+      scenario,
+      variant,
+      loadout,
+      loadouts: { [loadout]: { sources } },
+      faults: recording.faults,
+      jobHasFaults: recording.job_has_faults,
+    });
+    const whole = hasEnded(events) ? events : withoutBrokenCall(events);
+    await trial.replay(whole).finally(() => trial.close());
+    const again = hasEnded(events) ? trial.events : trial.events.slice(0, whole.length);
+    return { replayed, difference: diff(whole, JSON.parse(JSON.stringify(again)))[0], grade };
+  } catch (error) {
+    return { replayed, error: messageOf(error), grade: null };
+  }
+}
+
+/** An aborted trial may end in the commits of a call that never got its reply. */
+function withoutBrokenCall(events: TrialEvent[]): TrialEvent[] {
+  return events.slice(0, events.findLastIndex(({ type }) => type !== "commit" && type !== "ended") + 1);
+}

@@ -1,0 +1,46 @@
+import type { Manifest } from "../benchmark/loaded.ts";
+import type { BenchmarkPin, Job } from "../job/job.ts";
+import type { JobView } from "../job/view.ts";
+import type { Metrics } from "../metrics/document.ts";
+
+// The layout of an exported run, which docs/runs.md describes.
+
+export const RUN_FORMAT = 1;
+
+export interface RunManifest {
+  format: typeof RUN_FORMAT;
+  /** The release that wrote the folder. `job.product_version` is the one that ran the job. */
+  product_version: string;
+  /** As the providers reported them, by role. */
+  model_versions: Record<string, string[]>;
+  /** Whether the folder has trials/. */
+  transcripts: boolean;
+  job: Job;
+  /** The version that the trials are graded by. */
+  benchmark: Manifest;
+}
+
+export interface RunSummary {
+  job: JobView;
+  metrics: Metrics;
+}
+
+export const RUN_FILES = {
+  manifest: "manifest.json",
+  summary: "summary.json",
+  rows: "results.jsonl",
+  table: "results.csv",
+} as const;
+
+/** A trial's folder is named by its place in the plan, which is the end of its id. */
+export function trialFolder(trialId: string): string {
+  return `trials/${Number(trialId.slice(trialId.lastIndexOf("-") + 1))}`;
+}
+
+export function transcriptFile(trialId: string): string {
+  return `${trialFolder(trialId)}/transcript.json`;
+}
+
+export function sourceFile({ upload }: BenchmarkPin): string {
+  return `benchmarks/${upload}.json`;
+}
