@@ -2,10 +2,12 @@ import type { Loadout } from "../benchmark/definition.ts";
 import { AXES, type Cell, type Row } from "../grading/row.ts";
 import type { Condition, EvolutionReport, LineageSummary, Score } from "../job/evolution-report.ts";
 import { addSpending, type Lineage, libraryOf, type Spending } from "../job/lineage.ts";
-import { type Estimate, Moments, meanEstimate } from "../metrics/estimate.ts";
+import { MISSING_SHARE_MAX } from "../metrics/counts.ts";
+import { Moments } from "../metrics/estimate.ts";
 import { entry, groupBy, sum } from "../metrics/groups.ts";
-import { keyOn, MISSING_SHARE_MAX } from "../metrics/scores.ts";
+import { keyOn } from "../metrics/labels.ts";
 import { equal } from "../values/json.ts";
+import { evolutionGain, libraryGain, type Pair } from "./gain.ts";
 
 export interface Experiment {
   cells: { cell: Cell; trials: number; evolving: boolean; scripted: boolean }[];
@@ -22,6 +24,8 @@ interface Ledger {
   /** Whether each graded trial passed, by scenario and trial index. */
   passes: Map<string, Map<number, boolean>>;
   librarySizes: Map<string, Moments>;
+  /** The held-out pairs of each lineage that has some. */
+  paired: Pair[][];
   spending: Omit<Condition["spending"], "total">;
 }
 
@@ -46,7 +50,7 @@ export async function evolutionReport(
   const heldOut = scenarios.filter(({ heldOut }) => heldOut);
   const lineages: LineageSummary[] = [];
   for await (const record of records) {
-    const { librarySizes, spending, passes } = ledgerOf(record.cell);
+    const { librarySizes, spending, passes, paired } = ledgerOf(record.cell);
     for (const { scenario, library_size } of record.episodes) {
       entry(librarySizes, scenario, () => new Moments()).add(library_size);
     }
@@ -54,23 +58,23 @@ export async function evolutionReport(
     spending.comparisons = addSpending(spending.comparisons, record.comparisons);
 
     const baseline = baselineOf(experiment, record.cell);
-    const changes = heldOut.flatMap(({ id }) => {
+    const pairs = heldOut.flatMap(({ id }): Pair[] => {
       const ours = passes.get(id)?.get(record.trial);
       const theirs = baseline && ledgerOf(baseline).passes.get(id)?.get(record.trial);
-      return ours === undefined || theirs === undefined ? [] : Number(ours) - Number(theirs);
+      return ours === undefined || theirs === undefined ? [] : [{ evolved: ours, baseline: theirs }];
     });
+    if (pairs.length > 0) paired.push(pairs);
     const condition = cells.findIndex(({ cell }) => keyOn(AXES, cell) === keyOn(AXES, record.cell));
-    lineages.push({ ...summaryOf(record), condition, pairs: changes.length, gain: meanGain(changes) });
+    lineages.push({ ...summaryOf(record), condition, pairs: pairs.length, gain: libraryGain(pairs) });
   }
 
   const conditions = cells.map(({ cell, trials, evolving, scripted }, index): Condition => {
-    const { passes, librarySizes, spending } = ledgerOf(cell);
+    const { passes, librarySizes, spending, paired } = ledgerOf(cell);
     const scoreOn = (some: { id: string }[]): Score => {
       const results = some.flatMap(({ id }) => [...(passes.get(id)?.values() ?? [])]);
       return { passed: sum(results, Number), graded: results.length, planned: some.length * trials };
     };
     const own = lineages.filter(({ condition }) => condition === index);
-    const gains = own.flatMap(({ gain }) => gain?.value ?? []);
     const baseline = evolving ? baselineOf(experiment, cell) : undefined;
     const planned = heldOut.length * trials;
     return {
@@ -89,8 +93,8 @@ export async function evolutionReport(
       gain: baseline
         ? {
             baseline: baseline.loadout,
-            lineages: gains.length,
-            estimate: meanGain(gains),
+            lineages: paired.length,
+            estimate: evolutionGain(paired),
             conclusive: planned > 0 && planned - sum(own, ({ pairs }) => pairs) <= planned * MISSING_SHARE_MAX,
           }
         : null,
@@ -109,6 +113,7 @@ function blankLedger(): Ledger {
   return {
     passes: new Map(),
     librarySizes: new Map(),
+    paired: [],
     spending: { agent: nothing, synthesis: nothing, comparisons: nothing },
   };
 }
@@ -121,10 +126,6 @@ function baselineOf({ cells, loadouts }: Experiment, cell: Cell): Cell | undefin
       keyOn(SIBLING_AXES, other.cell) === keyOn(SIBLING_AXES, cell) &&
       equal(loadouts[other.cell.loadout]?.sources, loadouts[cell.loadout]?.sources),
   )?.cell;
-}
-
-function meanGain(gains: number[]): Estimate | null {
-  return gains.length > 0 ? meanEstimate(Moments.of(gains), { floor: -1 }) : null;
 }
 
 function summaryOf(record: Lineage): Omit<LineageSummary, "condition" | "pairs" | "gain"> {

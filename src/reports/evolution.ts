@@ -1,13 +1,11 @@
 import type { Condition, EvolutionReport, LineageSummary, Score } from "../job/evolution-report.ts";
 import type { Change, Lineage, Spending } from "../job/lineage.ts";
 import { sum } from "../metrics/groups.ts";
-import { labelOf } from "../metrics/labels.ts";
-import { varyingAxes } from "../metrics/scores.ts";
+import { labelOf, varyingAxes } from "../metrics/labels.ts";
 import { type Block, linesBlock, tableBlock } from "./blocks.ts";
 import { count, estimateText, oneLine, plural, signed, usd } from "./text.ts";
 
-/** With fewer, even lineages that all gain everything leave 0 inside the interval. */
-const LINEAGES_TO_DECIDE = 6;
+const FEW_LINEAGES = 5;
 const LISTED_MAX = 20;
 
 /** Names a condition by its loadout, and by whatever else tells it from the others. */
@@ -128,8 +126,8 @@ function notesBlock({ conditions, lineages, held_out }: EvolutionReport): Block 
     evolving.length > 0 && held_out.length === 0 && "The job has no held-out episode, so no gain can be measured.",
     evolving.some(({ gain }) => !gain) &&
       "A gain needs a baseline: a loadout in the same job with the same sources and no evolution.",
-    evolving.some(({ gain }) => gain?.estimate && gain.lineages < LINEAGES_TO_DECIDE) &&
-      `With fewer than ${LINEAGES_TO_DECIDE} lineages, the interval over lineages always holds 0. More trials add lineages.`,
+    evolving.some(({ gain }) => gain?.estimate && gain.lineages < FEW_LINEAGES) &&
+      "A few lineages say little about the next one, so the interval over them is wide. Each trial adds a lineage.",
     lineages.some(({ synthesis_model }) => synthesis_model === null) &&
       "No model wrote tools for some lineages: their agent is not a model, and the job names none for synthesis.",
     conditions.some(({ scripted }) => scripted) &&

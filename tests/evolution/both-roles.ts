@@ -117,6 +117,9 @@ export function bothRoles(asked) {
   return dossier.earlier_proposals.length === 0 ? countLog(dossier, "first page") : "Nothing else would help.";
 }
 
+/** The same, with a first draft that works. */
+export const quickly = (asked) => bothRoles(asked.tools.includes("propose_tool") ? { ...asked, turn: 2 } : asked);
+
 /** Writes a tool that only looks answers up. It is handed them, which no synthesis model is. */
 export const memorising = (answers) => (asked) => {
   const [request, expected] = Object.entries(answers)[0];

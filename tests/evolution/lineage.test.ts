@@ -194,6 +194,12 @@ describe("a lineage", () => {
     expect(asked[2].messages.at(-1).text).toContain('"replies":[{"tool":"number","reply":0}]');
   });
 
+  it("contains a promoted tool that loops for ever in an episode", async () => {
+    const progress = await place([tool("double", "n === 4 ? (() => { for (;;); })() : 2 * n")]).run(range(1, 5));
+    expect(passes(progress)).toBe("00001");
+    expect(progress.episodes[3].uses).toMatchObject([{ calls: 1, errors: 1 }]);
+  });
+
   const small = tool("double", "n < 10 ? 2 * n : 0");
 
   it("takes a patch that wins its comparison", async () => {

@@ -5,7 +5,6 @@ import { evolutionReportSchema } from "../../src/job/evolution-report.ts";
 import { blocksText } from "../../src/reports/blocks.ts";
 import { evolutionBlocks } from "../../src/reports/evolution.ts";
 import { evolutionPlots } from "../../src/reports/evolution-plots.ts";
-import { Random } from "../../src/values/random.ts";
 
 const cellOf = (loadout) => ({ agent: "a", harness: "h", loadout, variant: "v", intensity: 0 });
 const raw = [{ type: "code", select: ["read"] }];
@@ -16,11 +15,11 @@ const loadouts = {
 };
 
 /** `passes` says whether a trial passed, or null when it is unscored. */
-function reportOn(trials, passes, { names = Object.keys(loadouts), heldOut = 4, tool = "count" } = {}) {
+function reportOn(trials, passes, { names = Object.keys(loadouts), tool = "count" } = {}) {
   const scenarios = [
     { id: "one", domain: "logs", heldOut: false },
     { id: "two", domain: "config", heldOut: false },
-    ...Array.from({ length: heldOut }, (_, at) => ({ id: `held-${at}`, domain: "logs", heldOut: true })),
+    ...Array.from({ length: 4 }, (_, at) => ({ id: `held-${at}`, domain: "logs", heldOut: true })),
   ];
   const indexes = [...Array(trials).keys()];
   const rows = names.flatMap((name) =>
@@ -72,33 +71,16 @@ describe("the evolution report", () => {
     expect(text).toMatch(/evolving +1 +24 +\$6\.00 +6 +\$2\.00 +8 +\$0\.50 +\$8\.50/);
   });
 
-  it("pairs with the loadout of the same sources, and takes lineages as the sample", async () => {
-    const gainOf = async (trials, heldOut) => (await reportOn(trials, learns, { heldOut })).conditions[2].gain;
-    // Clopper-Pearson for n of n, stretched over [-1, 1].
-    const low = (n) => 2 * 0.025 ** (1 / n) - 1;
-    expect(await gainOf(6, 4)).toMatchObject({
+  it("pairs each lineage with the same trial of the loadout that has the same sources", async () => {
+    const passes = (name, id, trial) => (name === "bare" ? trial === 0 : learns(name, id));
+    const { conditions, lineages } = await reportOn(4, passes);
+    expect(conditions[2].gain).toMatchObject({
       baseline: "bare",
-      lineages: 6,
+      lineages: 4,
       conclusive: true,
-      estimate: { value: 1 },
+      estimate: { value: 0.75 },
     });
-    expect((await gainOf(6, 4)).estimate.low).toBeCloseTo(low(6), 5);
-    expect((await gainOf(5, 100)).estimate.low).toBeCloseTo(low(5), 5);
-    expect([low(5) < 0, low(6) > 0]).toEqual([true, true]);
-    expect((await reportOn(1, learns, { heldOut: 20 })).lineages[0].gain.low).toBeCloseTo(low(20), 5);
-  });
-
-  it("covers the true gain when a lineage either learns or does not", async () => {
-    const random = new Random("coverage");
-    let covered = 0;
-    for (let run = 0; run < 200; run++) {
-      const lucky = Array.from({ length: 8 }, () => random.chance(0.3));
-      const passes = (name, _id, trial) => random.chance(name === "evolving" && lucky[trial] ? 0.9 : 0.1);
-      const { low, high } = (await reportOn(8, passes, { heldOut: 20, names: ["bare", "evolving"] })).conditions[1].gain
-        .estimate;
-      covered += Number(low <= 0.3 * 0.8 && 0.3 * 0.8 <= high);
-    }
-    expect(covered).toBeGreaterThanOrEqual(0.93 * 200);
+    expect(lineages.map(({ gain }) => gain.value)).toEqual([0, 1, 1, 1]);
   });
 
   it("drops a pair that lacks a score, and says so", async () => {

@@ -8,7 +8,7 @@ import { evolutionReportSchema } from "../../src/job/evolution-report.ts";
 import { lineageSchema } from "../../src/job/lineage.ts";
 import { startProvider } from "../support/providers/index.ts";
 import { eventually, scratch, startService } from "../support/service.ts";
-import { bothRoles, memorising } from "./both-roles.ts";
+import { bothRoles, memorising, quickly } from "./both-roles.ts";
 
 const price = { input: 1000, output: 0 };
 const ids = (prefix, ...numbers) => numbers.map((number) => `${prefix}-${number}`);
@@ -190,6 +190,27 @@ it("evolves on a benchmark that was not made for it, holding out every fourth sc
   ]);
   expect(held_out).toEqual(["booking/reserve-4"]);
   expect(lineages).toMatchObject([{ synthesis_model: "mock/writer", history: [{ kind: "no_proposal" }] }]);
+});
+
+it("resumes an unscored episode with the library of its time, and adds lineages on extension", async () => {
+  const { request } = scenariosOf(acmecorp)[3];
+  let down = true;
+  provider.play((asked) => (down && asked.messages[0].text === request ? { fail: "server_error" } : quickly(asked)));
+  const scenarios = [...ids("logs/episode", 1, 2, 3, 4), "logs/held-out-1"];
+  const { job } = await service.run({ ...JOB, scenarios, loadouts: ["evolving"] });
+  expect(job.trials).toMatchObject({ scored: 4, unscored: 1 });
+  down = false;
+  await service.client.resume(job.id);
+  await service.client.wait(job.id);
+  expect((await get(job, "evolution")).conditions[0].learning).toEqual({ passed: 1, graded: 4, planned: 4 });
+  expect(synthesisRequests()).toHaveLength(2);
+
+  await service.client.extend(job.id, { trials: 1 });
+  await service.client.wait(job.id);
+  expect((await get(job, "evolution")).lineages).toMatchObject([
+    { id: 0, trial: 0, finished: true },
+    { id: 1, trial: 1, finished: true },
+  ]);
 });
 
 it("loses no step to a spent budget or a killed service", async () => {
