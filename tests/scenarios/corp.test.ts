@@ -9,6 +9,7 @@ import { runPipeline } from "../../scenarios/datacorp/pipeline.ts";
 import { ordersOf } from "../../scenarios/datacorp/records.ts";
 import { validate } from "../../scenarios/datacorp/schema.ts";
 import { SCRIPTED } from "../../src/agents/scripted/index.ts";
+import { selfCheck } from "../../src/agents/self-check.ts";
 import { tryAgent } from "../../src/agents/try-agent.ts";
 import { canonical, loadBenchmark, scenariosOf } from "../../src/benchmark/index.ts";
 import { WorldSession } from "../../src/benchmark/world.ts";
@@ -52,6 +53,10 @@ describe.each([
 
   it.each([0, 1, 2])("is solved by the fixed tools' own results under seed %i", async (scenarioSeed) => {
     expect(await failing(loadBenchmark(definition, { scenarioSeed }), { loadout: "fixed_tools" }, careful)).toEqual([]);
+  });
+
+  it("passes the self-check in every loadout", async () => {
+    expect(await selfCheck(benchmark)).toMatchObject({ scenarios: scenarios.length, notes: [] });
   });
 
   it("leaves a careful agent no duplicate or false claim under faults", async () => {
