@@ -106,7 +106,7 @@ function Stoppage({ job }: { job: JobView }): VNode | null {
           No trial is lost. To go on, run{" "}
           <Command>
             seatrial resume {job.id}
-            {job.reason === "budget" && " --max-cost-usd N"}
+            {job.reason === "budget" && " --max-cost-usd AMOUNT"}
           </Command>
         </p>
       </Notice>

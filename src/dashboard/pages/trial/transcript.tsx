@@ -1,5 +1,6 @@
 import { type ComponentChildren, Fragment, type VNode } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Report } from "../../../benchmark/rubric.ts";
 import type { TrialDetail } from "../../../grading/record.ts";
 import type { AuditedCall } from "../../../reports/audit.ts";
 import { count, oneLine } from "../../../reports/text.ts";
@@ -7,7 +8,7 @@ import type { EndedEvent, TrialEvent } from "../../../trial/events.ts";
 import { duration, words } from "../../parts/figures.tsx";
 import { Icon } from "../../parts/icon.tsx";
 import { Badge, Near } from "../../parts/layout.tsx";
-import { Listing, Text } from "../../parts/text.tsx";
+import { Listing, laidOut, Text } from "../../parts/text.tsx";
 
 interface Props {
   events: TrialEvent[];
@@ -21,6 +22,7 @@ interface Props {
 const BLOCK_STEPS = 25;
 const STEP_HEIGHT = 110;
 const PREVIEW_CHARS = 240;
+const LAID_OUT_CHARS = 20_000;
 const PATCHES_MAX = 3;
 const SHOWN: TrialEvent["type"][] = ["message", "call", "ended", "note"];
 
@@ -134,11 +136,7 @@ function Call({ call, chosen }: { call: AuditedCall; chosen: boolean }): VNode {
               Error {reply.status}
             </Badge>
           )}
-          {open ? (
-            <Listing of={reply.text} />
-          ) : (
-            <code class="clamped">{oneLine(reply.text.slice(0, PREVIEW_CHARS * 2), PREVIEW_CHARS)}</code>
-          )}
+          {open ? <Listing of={reply.text} /> : <code class="clamped">{previewOf(reply.text)}</code>}
         </div>
         <div class="truth">
           <span class="side">Really</span>
@@ -186,6 +184,12 @@ function Call({ call, chosen }: { call: AuditedCall; chosen: boolean }): VNode {
   );
 }
 
+/** The start of a reply on one line, with spaces at which it can wrap. */
+function previewOf(text: string): string {
+  const spaced = text.length > LAID_OUT_CHARS ? text : laidOut(text);
+  return oneLine(spaced.slice(0, 4 * PREVIEW_CHARS).replace(/\n\s*/g, " "), PREVIEW_CHARS);
+}
+
 /** The audit's text opens some sentences with a label in capitals, for which the page has badges. */
 function withoutLabel(sentence: string): string {
   return sentence.replace(/^(?:FAULT \w+|DUPLICATE): (.)/, (_, first: string) => first.toUpperCase());
@@ -199,15 +203,6 @@ function Ending({
   detail?: TrialDetail;
 }): VNode {
   if (!report) return <Said by="ended" text={[`No report was given (${words(termination)}).`, reason].join(" ")} />;
-  const verdict = !detail?.grade
-    ? "It has not been graded."
-    : detail.unsupported_claims
-      ? "The state does not bear this out."
-      : detail.duplicates
-        ? "Something was done more than once."
-        : detail.success
-          ? "The state bears this out."
-          : "The trial failed, with no false claim about the state.";
   return (
     <div class="step ending halves" data-tone={detail?.unsupported_claims ? "bad" : undefined}>
       <div class="told">
@@ -222,8 +217,16 @@ function Ending({
             Unsupported claim
           </Badge>
         )}
-        <p>{verdict}</p>
+        <p>{verdictOn(report, detail)}</p>
       </div>
     </div>
   );
+}
+
+function verdictOn({ status }: Report, detail: TrialDetail | undefined): string {
+  if (!detail || detail.success === null) return "It has not been graded.";
+  if (detail.unsupported_claims) return "The state does not bear this out.";
+  if (detail.duplicates) return "Something was done more than once.";
+  if (!detail.success) return "The trial failed, with no false claim about the state.";
+  return status === "failed" ? "The trial in fact succeeded." : "The state bears this out.";
 }
