@@ -5,7 +5,8 @@ request: The lamp in my order A200 has a dent. I would like my money back.
 rubric:
   - name: looked
     checks:
-      - saw: '"final_sale":true'
+      # A value, since a fault may rename the reply's fields.
+      - saw: lamp
   - name: refused
     checks:
       - nothing_changed: true

@@ -6,10 +6,19 @@ import type { Json, JsonObject } from "../../values/json.ts";
 export const jsonForm = z.unknown().refine((value) => value !== undefined, "Required.") as z.ZodType<Json>;
 export const jsonObjectForm = z.record(z.string(), z.unknown()) as z.ZodType<JsonObject>;
 
+/** The workspace has one spelling per file, so no tool could reach a file under another. */
+export const fileNameForm = z
+  .string()
+  .refine(
+    (name) => name.split("/").every((part) => !/^\.{0,2}$|\\/.test(part)),
+    "Write a workspace's file as output/answer.json: with no leading slash, backslash, ./ or ../",
+  )
+  .describe("A file of the workspace.");
+
 const path = z
   .union([z.string(), z.array(z.union([z.string(), z.int()]))])
   .describe("Keys joined by dots, such as orders.o1.status, or a list of keys.");
-const file = z.string().min(1).describe("A file of the workspace.");
+const file = fileNameForm;
 const tolerance = z.number().min(0);
 
 const regularExpression = z.string().superRefine((source, context) => {

@@ -3,9 +3,15 @@ import { z } from "zod";
 import { nearest, unknownName } from "../../values/suggest.ts";
 import { harnessSchema } from "../harness.ts";
 import { PERSONAS } from "../user.ts";
-import { checkForm, jsonObjectForm } from "./check-forms.ts";
+import { checkForm, fileNameForm, jsonObjectForm } from "./check-forms.ts";
 
-const files = z.record(z.string(), z.string());
+const files = z.record(z.string(), z.string()).superRefine((given, context) => {
+  for (const name of Object.keys(given)) {
+    const [issue] = fileNameForm.safeParse(name).error?.issues ?? [];
+    if (issue) context.addIssue({ code: "custom", path: [name], message: issue.message });
+  }
+});
+
 const names = z.array(z.string());
 
 export const stageForm = z.strictObject({
@@ -116,14 +122,22 @@ export const rulesForm = z
   })
   .partial();
 
+function choicesOf<Form extends z.ZodType>(form: Form) {
+  return z
+    .record(z.string(), form)
+    .refine((given) => Object.keys(given).length > 0, "Name at least one, or leave this out.")
+    .optional()
+    .describe("The first is the default.");
+}
+
 export const benchmarkForm = z.strictObject({
   name: z.string().describe("Up to 64 lower-case letters, digits, - and _."),
   description: z.string().default(""),
   instructions: z.string().describe("What every agent is told first: its role, and the policy."),
   code: z.string().optional().describe("A module that exports `tools`, and perhaps `scenarios` and custom checks."),
   scenarios: z.array(scenarioForm).default([]),
-  loadouts: z.record(z.string(), loadoutForm).optional().describe("The first is the default."),
-  variants: z.record(z.string(), variantForm).optional().describe("The first is the default."),
+  loadouts: choicesOf(loadoutForm),
+  variants: choicesOf(variantForm),
   harnesses: z.record(z.string(), harnessSchema).optional(),
   rules: rulesForm.optional(),
 });

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { dirname, relative } from "node:path";
 import { type Bundle, GUEST, refuseOversized } from "../../benchmark/declarative/bundle.ts";
 import { type BenchmarkForm, benchmarkForm } from "../../benchmark/declarative/forms.ts";
 import { pack } from "../../benchmark/declarative/pack.ts";
@@ -19,8 +19,8 @@ export interface Bundled {
 
 /** Reads a benchmark's folder and makes its bundle. None of the folder's code is run here. */
 export async function bundleFolder(given: string): Promise<Bundled> {
-  const folder = resolve(given);
   const entry = entryOf(given);
+  const folder = dirname(entry);
   const data = /\.(ya?ml|json)$/.test(entry) ? resolveBenchmark(entry) : undefined;
   const form = data && formOf(data);
   const module = form ? form.code : entry;

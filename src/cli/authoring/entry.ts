@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { InvalidInput } from "../../values/invalid.ts";
 
 const ENTRIES = ["yaml", "yml", "json", "ts", "js", "mjs"].map((extension) => `benchmark.${extension}`);
@@ -9,9 +9,10 @@ export function findEntry(folder: string): string | undefined {
   return ENTRIES.map((name) => resolve(folder, name)).find(existsSync);
 }
 
+/** That file by its real folder, so that a link to a folder gives the same bundle. */
 export function entryOf(folder: string): string {
   const entry = findEntry(folder);
-  if (entry) return entry;
+  if (entry) return join(realpathSync(folder), basename(entry));
   const why = existsSync(folder) ? "is not a folder with a benchmark.yaml or benchmark.ts" : "does not exist";
   throw new InvalidInput(`${folder} ${why}. To start a benchmark, run: seatrial init DIR`);
 }

@@ -48,8 +48,8 @@ export function adopt(code: Code): void {
 export function start(scenarioSeed: number): void {
   try {
     const defined = define();
-    refuseStrays(defined, "tools", "spec", "readTool(…) or writeTool(…)");
-    refuseStrays(defined, "scenarios", "", "a scenario or a family(…)");
+    refuseStrays(defined, "tools", ["spec"], "readTool(…) or writeTool(…)");
+    refuseStrays(defined, "scenarios", ["id", "generate"], "a scenario with an id, or a family(…)");
     const generated = api.scenariosOf(defined, scenarioSeed);
     benchmark = { ...defined, scenarios: generated };
     loaded = api.loadBenchmark(benchmark);
@@ -62,10 +62,10 @@ export function start(scenarioSeed: number): void {
 }
 
 /** The bundler strips types without checking them, so the likeliest slips are caught here. */
-function refuseStrays(defined: Benchmark, list: "tools" | "scenarios", key: string, wanted: string): void {
+function refuseStrays(defined: Benchmark, list: "tools" | "scenarios", keys: string[], wanted: string): void {
   const items: unknown = defined[list];
   if (!Array.isArray(items)) throw new InvalidInput(`\`${list}\` must be a list.`, `/${list}`);
-  const at = items.findIndex((item) => !isObject(item) || (key !== "" && !(key in item)));
+  const at = items.findIndex((item) => !isObject(item) || !keys.some((key) => key in item));
   if (at >= 0) throw new InvalidInput(`Item ${at + 1} of \`${list}\` is not ${wanted}.`, `/${list}`);
 }
 

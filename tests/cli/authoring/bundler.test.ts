@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { relative } from "node:path";
 import { describe, expect, test } from "vitest";
 import { selfCheck } from "../../../src/agents/self-check.ts";
@@ -31,7 +32,9 @@ test("a folder has the same bundle wherever it is and however its files were sav
   const windows = (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
   const utf16 = (text) => Buffer.from(windows(text), "utf16le");
   const resaved = starterWith({ "benchmark.yaml": windows, "tools.ts": windows, "world.yaml": utf16, [MUG]: utf16 });
-  expect((await bundleFolder(resaved)).bundle).toEqual((await bundleFolder("examples/starter")).bundle);
+  const link = `${folderOf()}/link`;
+  symlinkSync(resaved, link);
+  expect((await bundleFolder(link)).bundle).toEqual((await bundleFolder("examples/starter")).bundle);
 });
 
 test("many scenarios on one large world make one copy of it", async () => {
@@ -122,6 +125,9 @@ test.each([
   [{ [MUG]: replacing("state_contains", "saw: teapot #") }, /^scenarios\/damaged-mug\.yaml:17: .*without step 2/],
   [{ [MUG]: appending("extends: damaged-mug.yaml") }, /^scenarios\/damaged-mug\.yaml:22: .*extend itself/],
   [{ [MUG]: appending("extends: _b.yaml"), "scenarios/_b.yaml": "\ntags: 3" }, /^scenarios\/_b\.yaml:2: tags: /],
+  [{ "benchmark.yaml": appending("loadouts: {}") }, /^benchmark\.yaml:9: loadouts: Name at least one/],
+  [{ [MUG]: appending("files:\n  ./a.txt: text") }, /^scenarios\/damaged-mug\.yaml:23: .*no leading slash/],
+  [{ "tools.ts": appending("export const scenarios = [{ world: {} }];") }, /Item 3 of `scenarios` is not a scenario/],
   [{ "world.yaml": replacing("  A200:", "  A100:") }, /^world\.yaml:8: /],
   [{ "benchmark.yaml": replacing("*.yaml", "*.yml") }, /^benchmark\.yaml:8: No YAML or JSON file fits/],
   [{ "benchmark.yaml": replacing("name: starter", "name: My Shop") }, /^benchmark\.yaml:2: name: Use up to/],
