@@ -1,0 +1,5 @@
+import { claimRoutes } from "./claims.ts";
+import { mcpRoutes } from "./mcp.ts";
+import { agentRoutes } from "./trial.ts";
+
+export const externalRoutes = [...claimRoutes, ...agentRoutes, ...mcpRoutes];

@@ -1,0 +1,81 @@
+import type { Report } from "../../benchmark/rubric.ts";
+import type { Reply } from "../../faults/reply.ts";
+import type { Briefing, ClaimRequest, Closing, Heard, Standing, UsageReport } from "../../job/claims.ts";
+import { FINISH_TOOL } from "../../trial/own-tools.ts";
+import { refusal } from "../../trial/toolbox.ts";
+import type { JsonObject } from "../../values/json.ts";
+
+// What the API and the host of claimed trials say to each other. A token reaches the host only as its digest.
+
+/** What the holder of a token can do. */
+export type Act =
+  | { verb: "brief" }
+  | { verb: "heartbeat" }
+  | { verb: "call"; tool: string; args: JsonObject | string; idempotencyKey?: string }
+  | { verb: "say"; text: string }
+  | { verb: "usage"; usage: UsageReport }
+  | { verb: "finish"; report: Report; usage?: UsageReport }
+  | { verb: "close"; closing: Closing };
+
+export interface Called extends Standing {
+  reply: Reply;
+  /** The call made a tool's contract drift. */
+  toolsChanged?: boolean;
+}
+
+export interface Answers {
+  brief: Pick<Briefing, "instructions" | "tools">;
+  heartbeat: Standing;
+  call: Called;
+  say: Heard;
+  usage: Standing;
+  finish: Standing;
+  close: Standing;
+}
+
+export type Answer = Answers[Act["verb"]] | { refused: string };
+
+export type Ask =
+  | { verb: "claim"; request: ClaimRequest; room: number; digest: string }
+  | { verb: "act"; position: number; digest: string; act: Act };
+
+/** `full` means that the job's concurrency is used up, and `none` that no trial here fits the request. */
+export type Claimed = { position: number; briefing: Briefing } | "full" | "none";
+
+/** A trial's entry in the memo. */
+export interface Seat {
+  /** Of the token that opens the trial, unless it has been taken back. */
+  digest?: string;
+  supervised?: boolean;
+  /** The claim has run its course, so a restart does not take it up again. */
+  over?: boolean;
+  /** Claimants that went silent. */
+  losses: number;
+}
+
+export function seatKey(position: number): string {
+  return `seat_v1:${position}`;
+}
+
+const ENDED = "The trial has ended.";
+
+/** The answer to a good token whose trial has ended. Finishing again does no harm. */
+export function answerAfterEnd(act: Act): Answer {
+  switch (act.verb) {
+    case "brief":
+      return { instructions: "", tools: [] };
+    case "call":
+      return {
+        reply: act.tool === FINISH_TOOL.name ? { text: '{"ok":true}', error: false } : refusal(ENDED, 409),
+        ended: true,
+      };
+    case "say":
+      return { refused: ENDED };
+    case "usage":
+      return { refused: `${ENDED} Report usage before \`finish\`, or in its body.` };
+    case "heartbeat":
+    case "finish":
+    case "close":
+      return { ended: true };
+  }
+}

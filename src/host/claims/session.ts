@@ -1,0 +1,172 @@
+import { IDEMPOTENCY_KEY, type ToolListing } from "../../benchmark/source.ts";
+import { jsonSchemaOf } from "../../benchmark/tool.ts";
+import { type Closing, messageSchema, type UsageReport } from "../../job/claims.ts";
+import type { JobAgent } from "../../job/job.ts";
+import { LIMITS } from "../../limits.ts";
+import { costOf } from "../../models/prices.ts";
+import type { ModelEvent } from "../../trial/events.ts";
+import { FINISH_TOOL, MESSAGE_TOOL } from "../../trial/own-tools.ts";
+import { refusal } from "../../trial/toolbox.ts";
+import type { Trial } from "../../trial/trial.ts";
+import { Interrupted } from "../../trial/verbs.ts";
+import { equal, isObject, type JsonObject, parseJson, valueAt } from "../../values/json.ts";
+import { type Act, type Answer, answerAfterEnd, type Called } from "./protocol.ts";
+
+const MESSAGE_LISTING: ToolListing = {
+  name: MESSAGE_TOOL,
+  description: "Say something to the user, and get their answer.",
+  input_schema: jsonSchemaOf(messageSchema),
+  access: "write",
+  destructive: false,
+};
+
+export interface Terms {
+  agent: JobAgent;
+  supervised: boolean;
+  realClock: boolean;
+  silenceMs: number;
+  onSilence(): void;
+}
+
+/** An outside agent's hold on one trial. To the host it is the trial's agent, whose work is done when `over` settles. */
+export class Session {
+  readonly trial: Trial;
+  readonly over: Promise<void>;
+  readonly #terms: Terms;
+  /** After a restart the trial's clock stands at its last call, so real time counts from here again. */
+  readonly #startMs = Date.now();
+  #settle: { resolve(): void; reject(error: unknown): void } | undefined;
+  #stopListening = (): void => {};
+  #acting = 0;
+  #usageChars = 0;
+
+  constructor(trial: Trial, terms: Terms) {
+    this.trial = trial;
+    this.#terms = terms;
+    this.over = new Promise((resolve, reject) => {
+      this.#settle = { resolve, reject };
+    });
+    this.#listen();
+  }
+
+  get open(): boolean {
+    return this.#settle !== undefined;
+  }
+
+  tools(): ToolListing[] {
+    return [...this.trial.tools(), ...(this.#shadowsMessages() ? [] : [MESSAGE_LISTING])];
+  }
+
+  /** Undefined means that the trial could not go on, and the session is over. */
+  async act(act: Act): Promise<Answer | undefined> {
+    this.#acting++;
+    try {
+      const answer = await this.#answer(act);
+      if (this.trial.ended && !this.#terms.supervised) this.leave();
+      return answer;
+    } catch (error) {
+      this.leave(error);
+      return undefined;
+    } finally {
+      this.#acting--;
+      this.#listen();
+    }
+  }
+
+  /** A trial that has ended goes on to be graded. Any other is left unfinished, for the cause given. */
+  leave(cause: unknown = new Interrupted()): void {
+    if (this.trial.ended) this.#settle?.resolve();
+    else this.#settle?.reject(cause);
+    this.#settle = undefined;
+    this.#listen();
+  }
+
+  #listen(): void {
+    this.#stopListening();
+    if (!this.open || this.#acting > 0) return;
+    const timer = setTimeout(this.#terms.onSilence, this.#terms.silenceMs);
+    this.#stopListening = () => clearTimeout(timer);
+  }
+
+  async #answer(act: Act): Promise<Answer> {
+    const { trial } = this;
+    if (trial.ended && ["call", "say", "finish"].includes(act.verb)) return answerAfterEnd(act);
+    switch (act.verb) {
+      case "brief":
+        return { instructions: trial.instructions, tools: this.tools() };
+      case "call":
+        return this.#call(act.tool, act.args, act.idempotencyKey);
+      case "say":
+        return { text: await trial.say(act.text), ended: trial.ended !== undefined };
+      case "usage":
+        if (!this.#record(act.usage)) return { refused: "The trial's transcript has reached its limit." };
+        break;
+      case "finish":
+        if (act.usage) this.#record(act.usage);
+        // A benchmark that takes no report has no `finish` tool either.
+        await (trial.tools().includes(FINISH_TOOL) ? trial.finish(act.report) : trial.stop("stopped"));
+        break;
+      case "close":
+        await this.#close(act.closing);
+        break;
+      case "heartbeat":
+    }
+    return { ended: trial.ended !== undefined };
+  }
+
+  async #call(tool: string, args: JsonObject | string, key: string | undefined): Promise<Called> {
+    const { trial } = this;
+    const parsed = typeof args === "string" ? parseJson(args.trim() || "{}") : args;
+    if (tool === MESSAGE_TOOL && !this.#shadowsMessages()) return this.#message(parsed);
+    const before = trial.tools();
+    const schema = before.find(({ name }) => name === tool)?.input_schema;
+    const keyed = key !== undefined && isObject(parsed) && valueAt(schema, ["properties", IDEMPOTENCY_KEY]);
+    const reply = await trial.callTool(tool, keyed ? { [IDEMPOTENCY_KEY]: key, ...parsed } : args, {
+      elapsedMs: this.#terms.realClock ? Date.now() - this.#startMs : undefined,
+    });
+    const toolsChanged = trial.tools().some((now, at) => now !== before[at] && !equal(now, before[at]));
+    return { reply, ended: trial.ended !== undefined, toolsChanged };
+  }
+
+  async #message(args: unknown): Promise<Called> {
+    const { trial } = this;
+    const message = messageSchema.safeParse(args);
+    if (!message.success) return { reply: refusal('Invalid arguments. Send { "text": "…" }.', 400), ended: false };
+    const answer = await trial.say(message.data.text);
+    const ended = trial.ended !== undefined;
+    const text = answer ?? (ended ? "The conversation has ended." : "Your message was delivered. Nobody will reply.");
+    return { reply: { text, error: false }, ended };
+  }
+
+  #shadowsMessages(): boolean {
+    return this.trial.tools().some(({ name }) => name === MESSAGE_TOOL);
+  }
+
+  /** Says whether there was room for it. */
+  #record({ model: version, cost_usd, text = "", ...usage }: UsageReport): boolean {
+    const { model, price } = this.#terms.agent;
+    const event: ModelEvent = {
+      type: "model",
+      role: "agent",
+      model,
+      version: version ?? null,
+      text,
+      calls: [],
+      stop: "end",
+      usage,
+      cost_usd: cost_usd ?? (price ? costOf(usage, price) : null),
+    };
+    this.#usageChars += JSON.stringify(event).length;
+    if (this.#usageChars > LIMITS.transcriptChars) return false;
+    this.trial.record(event);
+    return true;
+  }
+
+  async #close({ ending, reason, notes = [] }: Closing): Promise<void> {
+    const { trial } = this;
+    if (ending === "unscored") await trial.stop("aborted", reason ?? "The agent's worker gave the trial up.");
+    else if (ending !== "released") await trial.stop(ending, reason);
+    if (this.open) for (const note of notes) trial.record({ type: "note", ...note });
+    this.leave();
+  }
+}

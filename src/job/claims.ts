@@ -1,0 +1,127 @@
+import { z } from "zod";
+import { harnessSchema } from "../benchmark/harness.ts";
+import type { Termination } from "../benchmark/rubric.ts";
+import type { ToolListing } from "../benchmark/source.ts";
+import type { Cell } from "../grading/row.ts";
+import { LIMITS } from "../limits.ts";
+import { reportSchema } from "../trial/own-tools.ts";
+import { agentOf, type Job } from "./job.ts";
+
+// What an outside agent and the service say to each other.
+
+const name = z.string().min(1).max(LIMITS.nameChars);
+
+export const claimRequestSchema = z.strictObject({
+  agent: name.optional().describe("Only this agent's trials."),
+  harness: name.optional().describe("Only this harness's trials."),
+  runtime: harnessSchema.shape.runtime.describe("Only trials for this coding CLI. Default: only those for none."),
+  supervised: z
+    .boolean()
+    .optional()
+    .describe("The trial is graded only when the claimant closes it, so usage and output can follow its end."),
+});
+export type ClaimRequest = z.infer<typeof claimRequestSchema>;
+
+/** Whether a claim may be given a trial of this cell. */
+export function isClaimable(job: Job, cell: Cell, { agent, harness, runtime }: ClaimRequest): boolean {
+  const needed = job.harnesses[cell.harness]?.runtime;
+  return (
+    (agentOf(job, cell).external || needed !== undefined) &&
+    (agent ?? cell.agent) === cell.agent &&
+    (harness ?? cell.harness) === cell.harness &&
+    (runtime === needed || (runtime === undefined && harness !== undefined))
+  );
+}
+
+const listingSchema = z.looseObject({
+  name: z.string(),
+  description: z.string(),
+  input_schema: z.looseObject({}),
+  access: z.enum(["read", "write"]),
+});
+export const toolsSchema = z.array(listingSchema) as unknown as z.ZodType<ToolListing[]>;
+
+/** All that an agent is told. It names neither the scenario nor the faults. */
+export const briefingSchema = z.object({
+  instructions: z.string().describe("The agent's role and policy: its system prompt."),
+  prompt: z.string().describe("The user's first message."),
+  tools: toolsSchema,
+  has_user: z.boolean().describe("Whether anyone answers a message."),
+  files: z.record(z.string(), z.string()).describe("The workspace's starting files."),
+  agent: z.string(),
+  model: z.string().nullable().describe("The agent's model, where the job names one."),
+  harness: harnessSchema.extend({ name: z.string() }),
+  max_turns: z.int().describe("The job's limit on a model's replies. The agent has to keep to it itself."),
+  clock: z.enum(["virtual", "real"]),
+  max_silence_seconds: z.number().describe("With no request for this long, the trial is offered again."),
+});
+export type Briefing = z.infer<typeof briefingSchema>;
+
+export const claimSchema = z
+  .object({
+    trial_id: z.string(),
+    token: z.string().describe("Opens this trial and nothing else."),
+    url: z.string().describe("The trial's address."),
+    mcp_url: z.string(),
+    api_url: z.string().describe("The base of the tools' own routes."),
+    ...briefingSchema.shape,
+  })
+  .meta({ id: "Claim" });
+export type Claim = z.infer<typeof claimSchema>;
+
+export const messageSchema = z.strictObject({
+  text: z.string().max(LIMITS.messageChars).describe("What to say to the user."),
+});
+
+export const heardSchema = z.object({
+  text: z.string().nullable().describe("The user's answer. Null when there is no user, or the trial has now ended."),
+  ended: z.boolean(),
+});
+export type Heard = z.infer<typeof heardSchema>;
+
+export const standingSchema = z.object({ ended: z.boolean() });
+export type Standing = z.infer<typeof standingSchema>;
+
+const tokens = z.int().min(0);
+
+export const usageSchema = z.strictObject({
+  input: tokens.describe("With the cached and cache-written tokens."),
+  output: tokens.describe("With the reasoning tokens."),
+  cached: tokens.optional(),
+  cache_written: tokens.optional(),
+  reasoning: tokens.optional(),
+  model: name.optional().describe("The model's version, as its provider gave it."),
+  cost_usd: z.number().min(0).max(LIMITS.costUsd).optional().describe("Default: by the agent's `price`, or unknown."),
+  text: z.string().max(LIMITS.messageChars).optional().describe("What the model wrote, for the transcript."),
+});
+export type UsageReport = z.infer<typeof usageSchema>;
+
+export const finishSchema = z.strictObject({ ...reportSchema.shape, usage: usageSchema.optional() });
+
+const AGENT_ENDINGS = [
+  "stopped",
+  "crashed",
+  "timed_out",
+  "turn_limit",
+  "context_full",
+] as const satisfies Termination[];
+const NOTES_MAX = 8;
+export const REASON_CHARS_MAX = 2000;
+
+/** How a claimant's part ended. It changes nothing of a trial that has already ended, but adds its notes. */
+export const closingSchema = z.strictObject({
+  ending: z
+    .enum([...AGENT_ENDINGS, "unscored", "released"])
+    .describe(
+      "unscored: it was not the agent's doing. released: the trial is offered again, from a fresh world. " +
+        "Any other: the trial is scored as the agent left the world.",
+    ),
+  reason: z.string().max(REASON_CHARS_MAX).optional(),
+  pause: z.enum(["agent", "auth", "quota"]).optional().describe("Pauses the job too, with `reason` as the detail."),
+  notes: z
+    .array(z.strictObject({ title: name, text: z.string().max(LIMITS.agentOutputChars) }))
+    .max(NOTES_MAX)
+    .optional()
+    .describe("Kept with the trial and ignored by grading, such as a program's output."),
+});
+export type Closing = z.infer<typeof closingSchema>;
