@@ -1,0 +1,4 @@
+import type { Crew } from "./crew.ts";
+import { ownAgent } from "./own-agent.ts";
+
+export const CREWS: Crew[] = [ownAgent];

@@ -1,0 +1,118 @@
+import { InvalidArgumentError, Option } from "commander";
+import { WORK_DEFAULTS, work } from "../../client/work.ts";
+import { type Claim, type Closing, isClaimable } from "../../job/claims.ts";
+import type { Job } from "../../job/job.ts";
+import { LIMITS } from "../../limits.ts";
+import type { Companion } from "../companion.ts";
+import { numberFlag } from "../flags.ts";
+import { note } from "../output.ts";
+import type { Service, ServiceFlags } from "../service.ts";
+import type { Assignment } from "./crew.ts";
+import { CREWS } from "./crews.ts";
+
+const LAST_LINES = 5;
+const HUNG_UP = 129;
+
+export interface WorkerFlags extends ServiceFlags {
+  parallel?: number;
+  agentTimeout?: number;
+}
+
+function boundedFlag(most: number, whole: boolean): (text: string) => number {
+  return (text) => {
+    const value = numberFlag(text);
+    if (value > 0 && value <= most && (!whole || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(`It must be a ${whole ? "whole " : ""}number above 0, and at most ${most}.`);
+  };
+}
+
+export function workerOptions(): Option[] {
+  const { parallel, timeoutSeconds } = WORK_DEFAULTS;
+  return [
+    ...CREWS.flatMap((crew) => crew.options()),
+    new Option(
+      "--parallel <n>",
+      `outside agents at once on this machine (default: the job's own limits.concurrency, or ${parallel})`,
+    ).argParser(boundedFlag(LIMITS.concurrency, true)),
+    new Option(
+      "--agent-timeout <seconds>",
+      `an outside agent's time for one trial (default: ${timeoutSeconds})`,
+    ).argParser(boundedFlag(LIMITS.externalSeconds, false)),
+  ];
+}
+
+export async function assignmentsOf(job: Job, flags: WorkerFlags, service: Service): Promise<Assignment[]> {
+  return (await Promise.all(CREWS.map((crew) => crew.assign(job, flags, service)))).flat();
+}
+
+/** Plays the assignments until they are done, `over` aborts or the user interrupts. It gives how many trials it played. */
+export async function runWorkers(
+  job: Job,
+  assignments: readonly Assignment[],
+  { flags, service }: { flags: WorkerFlags; service: Service },
+  over?: AbortSignal,
+): Promise<{ played: number; interrupted: boolean }> {
+  const stop = new AbortController();
+  // The programs are in process groups of their own, so the terminal's signals do not reach them.
+  const interrupt = (): void => stop.abort();
+  const hangUp = (): never => process.exit(HUNG_UP);
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt).on("SIGHUP", hangUp);
+  const options = {
+    parallel: flags.parallel ?? job.spec.limits.concurrency,
+    timeoutSeconds: flags.agentTimeout,
+    signal: AbortSignal.any([stop.signal, ...(over ? [over] : [])]),
+    onClosed: firstFailures(),
+  };
+  const workers = assignments.map(({ request, attempt }) =>
+    work(service.client, job.id, attempt, { ...options, ...request }),
+  );
+  try {
+    const counts = await Promise.all(workers);
+    return { played: counts.reduce((total, count) => total + count, 0), interrupted: stop.signal.aborted };
+  } finally {
+    interrupt();
+    await Promise.allSettled(workers);
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt).off("SIGHUP", hangUp);
+  }
+}
+
+/** Shows the first crash and the first time-out, since a mistake in the command looks just like a bad agent. */
+function firstFailures(): (claim: Claim, closing: Closing) => void {
+  const shown = new Set<string>();
+  return ({ trial_id }, { ending, reason = "", notes }) => {
+    if ((ending !== "crashed" && ending !== "timed_out") || shown.has(ending)) return;
+    shown.add(ending);
+    const lines = notes?.at(-1)?.text.trimEnd().split("\n").slice(-LAST_LINES) ?? [];
+    const heading = `\nThe agent ${ending.replace("_", " ")} in ${trial_id}, which is scored as it stands. ${reason}`;
+    note([heading, ...lines.map((line) => `  ${line.slice(0, 200)}`)].join("\n"));
+  };
+}
+
+/** Runs a job's outside agents on this machine while a command follows the job. */
+export const workersCompanion: Companion<WorkerFlags> = {
+  options: (command) => (command === "demo" || command === "regrade" ? [] : workerOptions()),
+
+  async adjust(job, { flags }) {
+    let adjusted = job;
+    for (const crew of CREWS) adjusted = (await crew.adjust?.(adjusted, flags)) ?? adjusted;
+    return adjusted;
+  },
+
+  async attend({ id }, occasion, over) {
+    const { command, flags, service } = occasion;
+    if (command === "demo" || command === "regrade") return;
+    const { job } = await service.client.manifest(id);
+    const assignments = await assignmentsOf(job, flags, service);
+    const unserved = job.plan.cells.filter(
+      (cell) =>
+        isClaimable(job, cell, { harness: cell.harness }) &&
+        !assignments.some(({ request }) => isClaimable(job, cell, request)),
+    );
+    for (const agent of new Set(unserved.map((cell) => cell.agent))) {
+      note(
+        `The trials of ${agent} wait for a worker, such as: seatrial work ${id} --agent-cmd COMMAND${service.flags}`,
+      );
+    }
+    if (assignments.length > 0) await runWorkers(job, assignments, occasion, over);
+  },
+};

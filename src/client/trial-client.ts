@@ -1,0 +1,69 @@
+import type { z } from "zod";
+import type { ToolListing } from "../benchmark/source.ts";
+import type { Claim, finishSchema, Heard, Standing, UsageReport } from "../job/claims.ts";
+import { ApiError, Transport } from "./transport.ts";
+
+/** A tool's answer as it came over the wire. An injected fault is one too. */
+export interface ToolAnswer {
+  text: string;
+  error: boolean;
+  status: number;
+  retryAfterSeconds?: number;
+  /** The trial is over. */
+  ended: boolean;
+}
+
+/** One trial, as its agent sees it. It needs only the claim's `url` and `token`. */
+export class TrialClient {
+  readonly #transport: Transport;
+
+  constructor({ url, token }: Pick<Claim, "url" | "token">) {
+    this.#transport = new Transport({ server: url, apiKey: token });
+  }
+
+  /** The tools as they are now. */
+  async tools(): Promise<ToolListing[]> {
+    return (await this.#transport.request<{ tools: ToolListing[] }>("GET", "/tools")).tools;
+  }
+
+  /** Sends the call exactly once: what to do about a failure is the agent's to decide. */
+  async callTool(tool: string, args: object = {}, { signal }: { signal?: AbortSignal } = {}): Promise<ToolAnswer> {
+    const { server, apiKey } = this.#transport.address;
+    const response = await fetch(`${server}/tools/${encodeURIComponent(tool)}`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${apiKey}`, "content-type": "application/json" },
+      body: JSON.stringify(args),
+      signal,
+    });
+    const { ok, status, headers } = response;
+    const text = await response.text();
+    // Only Seatrial's own refusals, such as of a dead token, are problem documents.
+    if (headers.get("content-type") === "application/problem+json") throw new ApiError(status, JSON.parse(text).detail);
+    const retryAfter = headers.get("retry-after");
+    return {
+      text,
+      error: !ok,
+      status,
+      ...(retryAfter !== null && { retryAfterSeconds: Number(retryAfter) }),
+      ended: headers.has("seatrial-ended"),
+    };
+  }
+
+  /** Says something to the user, and gives the answer. */
+  say(text: string): Promise<Heard> {
+    return this.#transport.request("POST", "/messages", { body: { text } });
+  }
+
+  heartbeat(): Promise<Standing> {
+    return this.#transport.request("POST", "/heartbeat");
+  }
+
+  /** Each report counts as one turn of the model. */
+  reportUsage(usage: UsageReport): Promise<Standing> {
+    return this.#transport.request("POST", "/usage", { body: usage });
+  }
+
+  finish(report: z.input<typeof finishSchema>): Promise<Standing> {
+    return this.#transport.request("POST", "/finish", { body: report, repeatable: true });
+  }
+}

@@ -1,0 +1,182 @@
+import { type Claim, type ClaimRequest, type Closing, isClaimable, REASON_CHARS_MAX } from "../job/claims.ts";
+import type { JobView } from "../job/view.ts";
+import { messageOf } from "../values/invalid.ts";
+import type { Client } from "./client.ts";
+import { ApiError } from "./transport.ts";
+import { TrialClient } from "./trial-client.ts";
+
+export const WORK_DEFAULTS = { parallel: 8, timeoutSeconds: 600 };
+const POLL_MS = { first: 50, most: 1000 };
+const HEARTBEAT_MS_MAX = 5000;
+/** How long an attempt may go on after its trial has ended, and after it was told to stop. */
+const GRACE_MS = 10_000;
+
+/**
+ * Plays one trial. Giving nothing means that the agent stopped, and throwing that it crashed: either way the trial is
+ * scored as it stands. `signal` aborts at the time limit, when the claim is lost, and when the worker is stopped.
+ */
+// biome-ignore lint/suspicious/noConfusingVoidType: a function that returns nothing has to fit.
+export type Attempt = (claim: Claim, signal: AbortSignal) => Promise<Closing | void>;
+
+export interface WorkOptions extends Omit<ClaimRequest, "supervised"> {
+  /** Trials at once. Default: 8. */
+  parallel?: number;
+  /** For one trial. Default: 600. */
+  timeoutSeconds?: number;
+  /** Stops the work. Trials under way are released, to be offered again. */
+  signal?: AbortSignal;
+  onClosed?(claim: Claim, closing: Closing): void;
+}
+
+/** The next waiting trial, or undefined when there is none just now. */
+export function claimTrial(client: Client, job: string, request: ClaimRequest = {}): Promise<Claim | undefined> {
+  // A claim whose answer was lost only goes silent, and is offered again.
+  return client.request("POST", `/v1/jobs/${encodeURIComponent(job)}/claims`, { body: request, repeatable: true });
+}
+
+/** Claims a job's trials and has `attempt` play each, until none can come any more. It gives how many it played. */
+export async function work(client: Client, job: string, attempt: Attempt, options: WorkOptions = {}): Promise<number> {
+  const { agent, harness, runtime, parallel = WORK_DEFAULTS.parallel } = options;
+  const request = { agent, harness, runtime };
+  const failure = new AbortController();
+  const signal = AbortSignal.any([failure.signal, ...(options.signal ? [options.signal] : [])]);
+  const underWay = new Set<Promise<void>>();
+  const isOver = watchShare(client, job, request);
+  let played = 0;
+  try {
+    for (let waitMs = POLL_MS.first; !signal.aborted; ) {
+      if (underWay.size >= parallel) {
+        await Promise.race(underWay);
+        continue;
+      }
+      const claim = await claimTrial(client, job, { ...request, supervised: true });
+      if (claim) {
+        const trial: Promise<void> = supervise(client, claim, attempt, { ...options, signal })
+          .then(
+            (closing) => {
+              if (closing.ending !== "released") played++;
+              options.onClosed?.(claim, closing);
+            },
+            (error) => failure.abort(error),
+          )
+          .finally(() => underWay.delete(trial));
+        underWay.add(trial);
+        waitMs = POLL_MS.first;
+      } else {
+        if (underWay.size === 0 && (await isOver())) break;
+        await pause(waitMs, signal, underWay);
+        waitMs = Math.min(2 * waitMs, POLL_MS.most);
+      }
+    }
+  } catch (error) {
+    failure.abort(error);
+  }
+  await Promise.all(underWay);
+  failure.signal.throwIfAborted();
+  return played;
+}
+
+/** Asked whenever a worker is idle: whether the job has stopped, or all the trials that it could claim have rows. */
+function watchShare(client: Client, id: string, request: ClaimRequest): () => Promise<boolean> {
+  let earlier: JobView | undefined;
+  let checked: number | undefined;
+  return async () => {
+    const [before, view] = [earlier, await client.job(id)];
+    earlier = view;
+    if (view.status !== "queued" && view.status !== "running") return true;
+    const still = before?.revision === view.revision && before.running + view.running === 0;
+    if (!still || checked === view.revision) return false;
+    checked = view.revision;
+    const [{ job }, { cells }] = await Promise.all([client.manifest(id), client.metrics(id)]);
+    return cells
+      .filter((cell) => isClaimable(job, cell, request))
+      .every(({ trials }) => trials.scored + trials.unscored + trials.quarantined === trials.planned);
+  };
+}
+
+/** Runs one attempt with heartbeats and a time limit, and closes its claim. */
+async function supervise(
+  client: Client,
+  claim: Claim,
+  attempt: Attempt,
+  { signal: stop, timeoutSeconds = WORK_DEFAULTS.timeoutSeconds }: WorkOptions & { signal: AbortSignal },
+): Promise<Closing> {
+  const [cut, done] = [new AbortController(), new AbortController()];
+  const signal = AbortSignal.any([stop, cut.signal]);
+  const timedOut: Closing = { ending: "timed_out", reason: `It passed the time limit of ${timeoutSeconds} s.` };
+  const timer = setTimeout(() => cut.abort(timedOut), 1000 * timeoutSeconds);
+  const { server } = client.address;
+  const beating = keepAlive(claim, cut, done.signal);
+
+  const attempted = (async (): Promise<Closing> => {
+    try {
+      signal.throwIfAborted();
+      return (await attempt(claim, signal)) ?? { ending: "stopped" };
+    } catch (error) {
+      return { ending: "crashed", reason: messageOf(error) };
+    }
+  })();
+  await pause(Infinity, signal, [attempted]);
+  const verdict: Closing | undefined = stop.aborted ? { ending: "released" } : cut.signal.reason;
+  const own = await pause(GRACE_MS, undefined, [attempted]);
+  clearTimeout(timer);
+  done.abort();
+  const closing: Closing = verdict ? { ...verdict, notes: own?.notes } : { ending: "stopped", ...own };
+
+  // An agent that failed while the service was out of reach may have failed because of that.
+  const unreachable = (await beating) || client.address.server !== server;
+  if (unreachable && closing.ending === "crashed") closing.ending = "released";
+  return close(client, claim, { ...closing, reason: closing.reason?.slice(0, REASON_CHARS_MAX) });
+}
+
+/** Sends heartbeats until `done`, and cuts the attempt short when there is no point in it. Says if any went astray. */
+async function keepAlive(claim: Claim, cut: AbortController, done: AbortSignal): Promise<boolean> {
+  const trial = new TrialClient(claim);
+  const everyMs = Math.min(HEARTBEAT_MS_MAX, (1000 * claim.max_silence_seconds) / 4);
+  let [astray, endedAtMs] = [false, Infinity];
+  for (await pause(everyMs, done); !done.aborted; await pause(everyMs, done)) {
+    try {
+      if ((await trial.heartbeat()).ended) endedAtMs = Math.min(endedAtMs, Date.now());
+      if (Date.now() - endedAtMs >= GRACE_MS) cut.abort({ ending: "stopped" } satisfies Closing);
+    } catch (error) {
+      astray = true;
+      if (isDeadToken(error)) cut.abort({ ending: "released" } satisfies Closing);
+    }
+  }
+  return astray;
+}
+
+async function close(client: Client, { trial_id, token }: Claim, closing: Closing): Promise<Closing> {
+  try {
+    await client.request("POST", `/v1/trials/${trial_id}/close`, { body: { token, ...closing }, repeatable: true });
+    return closing;
+  } catch (error) {
+    if (isDeadToken(error)) return { ending: "released" };
+    throw error;
+  }
+}
+
+function isDeadToken(error: unknown): boolean {
+  return error instanceof ApiError && error.status === 401;
+}
+
+/** Waits for some time, for an abort, or for one of `others`, whose value it then gives. */
+async function pause<Value>(
+  ms: number,
+  signal?: AbortSignal,
+  others: Iterable<Promise<Value>> = [],
+): Promise<Value | undefined> {
+  let wake = (): void => {};
+  const woken = new Promise<undefined>((resolve) => {
+    wake = () => resolve(undefined);
+  });
+  const timer = ms < Infinity ? setTimeout(wake, ms) : undefined;
+  if (signal?.aborted) wake();
+  signal?.addEventListener("abort", wake);
+  try {
+    return await Promise.race([...others, woken]);
+  } finally {
+    if (timer !== undefined) clearTimeout(timer);
+    signal?.removeEventListener("abort", wake);
+  }
+}
