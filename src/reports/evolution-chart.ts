@@ -9,6 +9,8 @@ import { oneLine, plural } from "./text.ts";
 const WINDOW = 5;
 const FRAME = { marginTop: 30, marginRight: 18, marginBottom: 44, marginLeft: 46 };
 const CHARACTER_WIDTH = 6.6;
+const TICK_STEPS = [1, 5, 10, 20, 50, 100, 200, 500, 1000];
+const TICK_GAP = 50;
 
 interface Point {
   episode: number;
@@ -20,6 +22,12 @@ function smoothed({ curve }: Condition): Point[] {
     const known = curve.slice(Math.max(0, at + 1 - WINDOW), at + 1).flatMap((point) => point.success ?? []);
     return { episode: at + 1, value: success === null ? null : sum(known, Number) / known.length };
   });
+}
+
+/** The first episode, and round numbers as close together as their labels allow. */
+function ticksFor(count: number, width: number): number[] {
+  const step = TICK_STEPS.find((one) => (one * width) / count >= TICK_GAP) ?? count;
+  return [...new Set([1, ...Array.from({ length: Math.floor(count / step) }, (_, at) => (at + 1) * step)])];
 }
 
 /** The episodes along the bottom, and each phase's name above its first. */
@@ -53,8 +61,7 @@ function frame(
         dy: -24,
         fill: palette.muted,
       }),
-      Plot.axisX({
-        interval: 1,
+      Plot.axisX(ticksFor(episodes.length, width), {
         tickFormat: String,
         tickSize: 0,
         tickPadding: 10,
