@@ -1,12 +1,42 @@
+import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
 import { sandboxEngine } from "./scripts/sandbox.mjs";
 
+// A developer's .env may hold real keys, which no test may be given.
+process.env.CLOUDFLARE_LOAD_DEV_VARS_FROM_DOT_ENV = "false";
+process.env.WRANGLER_SEND_METRICS = "false";
+
+const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
+
+/** Small groups and short leases, so that recovery takes milliseconds. */
+const pace = { lanesMax: 10, groupMax: 20, heartbeatMs: 100, leaseMs: 300, flushMs: 100 };
+
+const inWorkerd = cloudflareTest(async () => ({
+  main: "tests/support/instrumented-worker.ts",
+  wrangler: { configPath: "wrangler.toml" },
+  miniflare: {
+    cf: false,
+    bindings: {
+      MIGRATIONS: await readD1Migrations("migrations"),
+      LOCAL: { key: "admin", readKey: "read", open: false, pace },
+    },
+  },
+}));
+
 export default defineConfig({
-  plugins: [sandboxEngine()],
   test: {
-    include: ["tests/**/*.test.ts"],
     globalSetup: "tests/support/set-up.ts",
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    // Most of the time goes in waiting for other processes, so every core can run a file.
+    maxWorkers: "100%",
+    projects: [
+      {
+        plugins: [sandboxEngine()],
+        test: { ...patience, name: "node", include: ["tests/**/*.test.ts"], exclude: ["tests/workerd/**"] },
+      },
+      {
+        plugins: [inWorkerd],
+        test: { ...patience, name: "workerd", silent: "passed-only", include: ["tests/workerd/**/*.test.ts"] },
+      },
+    ],
   },
 });

@@ -17,6 +17,7 @@ import { jobRoutes } from "./routes/jobs.ts";
 import { keyRoutes } from "./routes/keys.ts";
 import { metricsRoutes } from "./routes/metrics.ts";
 import { progressRoutes } from "./routes/progress.ts";
+import { replayRoutes } from "./routes/replay.ts";
 import { trialRoutes } from "./routes/trials.ts";
 
 const ROUTES: Route[] = [
@@ -44,6 +45,7 @@ const ROUTES: Route[] = [
   ...progressRoutes,
   ...deliveryRoutes,
   ...benchmarkRoutes,
+  ...replayRoutes,
   ...keyRoutes,
 ];
 

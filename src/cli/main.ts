@@ -7,8 +7,10 @@ import { registerAuthoring } from "./commands/authoring.ts";
 import { registerBenchmarks } from "./commands/benchmarks.ts";
 import { registerCompare } from "./commands/compare.ts";
 import { registerControl } from "./commands/control.ts";
+import { registerDashboard } from "./commands/dashboard.ts";
 import { registerDemo } from "./commands/demo.ts";
 import { registerEvolution, registerEvolve } from "./commands/evolution.ts";
+import { registerExport } from "./commands/export.ts";
 import { registerGate } from "./commands/gate.ts";
 import { registerImport } from "./commands/import.ts";
 import { registerJobs } from "./commands/jobs.ts";
@@ -18,6 +20,8 @@ import { registerReport } from "./commands/report.ts";
 import { registerRun } from "./commands/run.ts";
 import { registerServe } from "./commands/serve.ts";
 import { registerShow } from "./commands/show.ts";
+import { registerShrink } from "./commands/shrink.ts";
+import { registerVerify } from "./commands/verify.ts";
 import { registerWebhooks } from "./commands/webhooks.ts";
 import { loadDotEnv } from "./local/variables.ts";
 import { EXIT, examples, note } from "./output.ts";
@@ -25,7 +29,18 @@ import { EXIT, examples, note } from "./output.ts";
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Benchmarks:": [registerAuthoring, registerBenchmarks, registerPlay, registerImport],
   "Run:": [registerDemo, registerRun, registerEvolve, registerControl],
-  "Read the results:": [registerJobs, registerShow, registerReport, registerCompare, registerGate, registerEvolution],
+  "Read the results:": [
+    registerJobs,
+    registerShow,
+    registerReport,
+    registerCompare,
+    registerGate,
+    registerDashboard,
+    registerExport,
+    registerVerify,
+    registerShrink,
+    registerEvolution,
+  ],
   "The service:": [registerServe, registerKeys, registerWebhooks],
 };
 

@@ -10,7 +10,7 @@ const DEMO: JobRequest = {
   benchmark: "assistant",
   agents: ["scripted/careful", "scripted/naive"],
   faults: { intensities: [0, 0.1, 0.2, 0.3, 0.5] },
-  trials: 3,
+  trials: 2,
 };
 
 export function registerDemo(program: Command): void {

@@ -1,0 +1,84 @@
+import { Webhook } from "standardwebhooks";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { startReceiver } from "../support/receiver.ts";
+import { collect, eventually, startService } from "../support/service.ts";
+
+const JOB = {
+  benchmark: "assistant",
+  scenarios: ["booking/*"],
+  agents: ["scripted/naive"],
+  faults: { intensities: [0.3] },
+};
+
+let service;
+beforeAll(async () => {
+  service = await startService();
+});
+afterAll(() => service.stop());
+
+async function submitted(answer, job = JOB, secret = undefined) {
+  const receiver = await startReceiver(answer);
+  onTestFinished(receiver.close);
+  const { id, webhook } = await service.client.submit({ ...job, webhook: { url: receiver.url, secret } });
+  const reaching = (state) =>
+    eventually(async () =>
+      (await collect(service.client.deliveries(id))).findLast((delivery) => delivery.state === state),
+    );
+  const messages = () =>
+    receiver.requests.map(({ body, headers }) => new Webhook(webhook.secret).verify(body, headers));
+  return { id, secret: webhook.secret, requests: receiver.requests, messages, reaching };
+}
+
+test("a signed message announces the end, once the metrics are final, and its secret is shown once", async () => {
+  let metricsThen;
+  const { id, secret, requests, messages, reaching } = await submitted(async ({ body }) => {
+    metricsThen = await service.client.metrics(JSON.parse(body).data.job.id);
+    return 200;
+  });
+  await reaching("delivered");
+  const job = await service.client.job(id);
+  expect(messages()).toEqual([{ type: "job.completed", timestamp: job.ended_at, data: { job } }]);
+  expect(metricsThen.cells[0].trials).toEqual(job.trials);
+  expect(() => new Webhook(secret).verify(`${requests[0].body} `, requests[0].headers)).toThrow();
+
+  const everything = [job, await service.client.manifest(id), await collect(service.client.jobs()), requests];
+  expect(JSON.stringify(everything)).not.toContain(secret);
+});
+
+test("a failed delivery is tried again under the same id, and can be sent once more on request", async () => {
+  const own = `whsec_${Buffer.alloc(24, 7).toString("base64")}`;
+  const { id, secret, requests, messages, reaching } = await submitted(
+    (_, index) => (index === 0 ? 503 : 204),
+    JOB,
+    own,
+  );
+  const delivery = await reaching("delivered");
+  expect(secret).toBe(own);
+  expect(delivery.attempts.map(({ status }) => status)).toEqual([503, 204]);
+
+  expect((await service.cli(["webhooks", id, "--resend", delivery.id])).stdout).toMatch(/delivered +3 +204/);
+  expect(requests.map(({ headers }) => headers["webhook-id"])).toEqual(Array(3).fill(delivery.id));
+  expect(new Set(messages().map(JSON.stringify)).size).toBe(1);
+});
+
+test("a redirect is not followed, and a 410 ends the attempts", async () => {
+  const { requests, reaching } = await submitted((_, index) => (index === 0 ? [307, { location: "/elsewhere" }] : 410));
+  expect(await reaching("gone")).toMatchObject({ attempts: [{ status: 307 }, { status: 410 }], next_attempt_at: null });
+  expect(requests.map(({ path }) => path)).toEqual(["/hook", "/hook"]);
+});
+
+test("a pause, a cancel and a second completion are each announced, under ids of their own", async () => {
+  const waiting = await submitted(undefined, { ...JOB, agents: [{ external: true }] });
+  await service.client.pause(waiting.id);
+  await waiting.reaching("delivered");
+  await service.client.cancel(waiting.id);
+  await eventually(() => waiting.requests.length === 2);
+  expect(waiting.messages().map(({ type }) => type)).toEqual(["job.paused", "job.cancelled"]);
+
+  const done = await submitted();
+  await done.reaching("delivered");
+  await service.client.resume(done.id);
+  await eventually(() => done.requests.length === 2);
+  expect(done.messages().map(({ type }) => type)).toEqual(["job.completed", "job.completed"]);
+  expect(new Set(done.requests.map(({ headers }) => headers["webhook-id"])).size).toBe(2);
+});

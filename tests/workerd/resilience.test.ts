@@ -1,0 +1,244 @@
+import {
+  abortAllDurableObjects,
+  applyD1Migrations,
+  createExecutionContext,
+  createMessageBatch,
+  getQueueResult,
+  listDurableObjectIds,
+  runInDurableObject,
+} from "cloudflare:test";
+import { env } from "cloudflare:workers";
+import { afterEach, beforeAll, expect, test, vi } from "vitest";
+import { POISON_REASON } from "../../src/host/poison.ts";
+import { PLATFORM } from "../../src/store/platform.ts";
+import { packResults, storedBetween, storeResults } from "../../src/store/results.ts";
+import { Random } from "../../src/values/random.ts";
+import worker, { largest, sabotage } from "../support/instrumented-worker.ts";
+
+const JOB = {
+  benchmark: "assistant",
+  scenarios: ["booking/*"],
+  agents: ["scripted/careful", "scripted/naive"],
+  faults: { intensities: [0.4] },
+  limits: { concurrency: 20 },
+};
+
+function send(path, { method = "GET", body, variables = {}, key = "admin" } = {}) {
+  const headers = { host: "localhost", ...(key && { authorization: `Bearer ${key}` }) };
+  const request = new Request(`http://localhost${path}`, { method, headers, body: body && JSON.stringify(body) });
+  return worker.fetch(request, { ...env, ...variables }, createExecutionContext());
+}
+
+const submit = async (job = JOB) => (await (await send("/v1/jobs", { method: "POST", body: job })).json()).id;
+const until = (look) => vi.waitUntil(look, { timeout: 100_000, interval: 25 });
+
+async function rowsOf(id) {
+  const job = await until(async () => {
+    const view = await (await send(`/v1/jobs/${id}`)).json();
+    return view.settled && view;
+  });
+  const lines = new TextDecoder()
+    .decode(await (await send(`/v1/jobs/${id}/results`)).bytes())
+    .trim()
+    .split("\n");
+  expect(job.status).toBe("completed");
+  expect(job.trials.scored + job.trials.unscored).toBe(job.trials.planned);
+  expect(lines).toHaveLength(job.trials.planned);
+  return lines.map((line) => ({ ...JSON.parse(line), trial_id: undefined }));
+}
+
+let undisturbed;
+beforeAll(async () => {
+  await applyD1Migrations(env.DB, env.MIGRATIONS);
+  undisturbed = await rowsOf(await submit());
+});
+afterEach(() => {
+  for (const name of Object.keys(sabotage)) sabotage[name] = undefined;
+});
+
+/** Something that happens the first `times` that it is asked about, for each subject. */
+function atFirst(times) {
+  const seen = new Map();
+  return (subject = "") => seen.set(subject, (seen.get(subject) ?? 0) + 1).get(subject) <= times;
+}
+
+test("a queue message that is delivered three times changes nothing", async () => {
+  sabotage.queue = () => 3;
+  expect(await rowsOf(await submit())).toEqual(undisturbed);
+});
+
+test("a queue message that is lost is sent again", async () => {
+  const [isFirst, lost] = [atFirst(1), new Set()];
+  sabotage.queue = (queue, body) => (isFirst(JSON.stringify(body)) && lost.add(queue) ? 0 : 1);
+  expect(await rowsOf(await submit())).toEqual(undisturbed);
+  expect(lost).toEqual(new Set(["TRIALS", "RESULTS"]));
+});
+
+test("nothing is lost while D1 and R2 are down, and the job is listed afterwards", async () => {
+  const id = await submit();
+  const random = new Random("outage");
+  let failures = 0;
+  const flaky = () => {
+    if (failures < 12 && random.chance(0.6)) throw new Error(`Unavailable, ${++failures}.`);
+  };
+  Object.assign(sabotage, { d1: flaky, r2: flaky });
+  await until(() => failures >= 12);
+  expect(await rowsOf(id)).toEqual(undisturbed);
+  expect((await (await send("/v1/jobs")).json()).jobs[0]).toMatchObject({ id, status: "completed" });
+});
+
+test("a job goes on by itself after every object is evicted with its rows unsent", async () => {
+  let held = 0;
+  sabotage.queue = (queue) => (queue === "RESULTS" && ++held ? 0 : 1);
+  const id = await submit();
+  await until(() => held > 0);
+  await abortAllDurableObjects();
+  sabotage.queue = undefined;
+  expect(await rowsOf(id)).toEqual(undisturbed);
+});
+
+test("the sweep revives a job that has lost its messages and its alarm", async () => {
+  sabotage.queue = () => 0;
+  const id = await submit();
+  await runInDurableObject(env.COORDINATOR.getByName(id), (_, { storage }) => storage.deleteAlarm());
+  await abortAllDurableObjects();
+  sabotage.queue = undefined;
+  await worker.scheduled({}, env, createExecutionContext());
+  const alarm = await runInDurableObject(env.COORDINATOR.getByName(id), (_, { storage }) => storage.getAlarm());
+  expect(alarm).not.toBeNull();
+  expect(await rowsOf(id)).toEqual(undisturbed);
+});
+
+test("a malformed message is retried alone, and a dead letter is logged with its job", async () => {
+  const stale = { job: "job_0000000000000000", group: 0, attempt: 1, from: 0, to: 1 };
+  const deliver = async (queue, ...bodies) => {
+    const messages = bodies.map((body, at) => ({ id: `m${at}`, timestamp: new Date(), attempts: 1, body }));
+    const [batch, context] = [createMessageBatch(queue, messages), createExecutionContext()];
+    await worker.queue(batch, env, context);
+    return getQueueResult(batch, context);
+  };
+  expect(await deliver("seatrial-trials", { nonsense: true }, stale)).toMatchObject({
+    explicitAcks: ["m1"],
+    retryMessages: [{ msgId: "m0" }],
+  });
+  const logged = vi.spyOn(console, "error");
+  expect((await deliver("seatrial-dead", stale)).explicitAcks).toEqual(["m0"]);
+  expect(JSON.parse(logged.mock.lastCall[0])).toMatchObject({ event: "dead_letter", job: stale.job });
+});
+
+test("a trial that crashes its host every time becomes unscored, and the rest are scored", async () => {
+  const { WorldSession } = await import("../../src/benchmark/world.ts");
+  const { call } = WorldSession.prototype;
+  const poisoned = new Set();
+  // The evictions stand in for the host running out of memory whenever this scenario cancels its booking.
+  const spy = vi.spyOn(WorldSession.prototype, "call").mockImplementation(function (request) {
+    if (request.tool !== "cancel_booking") return call.call(this, request);
+    poisoned.add(this);
+    return new Promise(() => {});
+  });
+  sabotage.r2 = (method, key) => {
+    if (method === "put" && key.includes("/records/") && poisoned.size > 0) throw new Error("The host is dead.");
+  };
+  const scenarios = ["booking/cancel-1", "contacts/*"];
+  const id = await submit({
+    benchmark: "assistant",
+    scenarios,
+    agents: ["scripted/naive"],
+    limits: { concurrency: 1 },
+  });
+  await until(async () => {
+    if (poisoned.size > 0) {
+      await abortAllDurableObjects();
+      poisoned.clear();
+    }
+    return (await (await send(`/v1/jobs/${id}`)).json()).settled;
+  });
+  spy.mockRestore();
+  const rows = await rowsOf(id);
+  expect(rows.filter(({ success }) => !success)).toMatchObject([
+    { scenario: scenarios[0], outcome: "unscored", reason: POISON_REASON },
+  ]);
+  expect(rows.length).toBeGreaterThan(10);
+});
+
+test("deleting a job leaves nothing of it in D1, R2 or any object, even when it is running", async () => {
+  let batches = 0;
+  sabotage.queue = (queue) => (queue === "RESULTS" && ++batches > 1 ? 0 : 1);
+  const id = await submit({ ...JOB, trials: 20 });
+  await until(async () => (await storedBetween(env.DB, id, 0, 1e6)).length > 0);
+  expect((await send(`/v1/jobs/${id}`, { method: "DELETE" })).status).toBe(204);
+  expect((await send(`/v1/jobs/${id}`)).status).toBe(404);
+  sabotage.queue = undefined;
+
+  const keysOf = (stub) => runInDurableObject(stub, (_, { storage }) => [...storage.kv.list()].map(([key]) => key));
+  await until(async () => (await keysOf(env.COORDINATOR.getByName(id))).length === 0);
+  expect(await storedBetween(env.DB, id, 0, 1e6)).toEqual([]);
+  expect((await env.RECORDS.list({ prefix: `jobs/${id}/` })).objects).toEqual([]);
+  expect(JSON.stringify(await (await send("/v1/jobs")).json())).not.toContain(id);
+  for (const host of await listDurableObjectIds(env.TRIAL_HOST))
+    expect(await keysOf(env.TRIAL_HOST.get(host))).toEqual([]);
+});
+
+test("a row is replaced only by one of a later attempt or run", async () => {
+  const blank = {
+    job: "j",
+    position: 0,
+    grade_version: 1,
+    cell: 0,
+    scenario: "s",
+    profile: "[]",
+    fault_kinds: "[]",
+    turns: 0,
+  };
+  const row = (attempt, run) => ({
+    ...blank,
+    attempt,
+    run,
+    outcome: "scored",
+    row: "{}",
+    record_key: `${attempt}.${run}`,
+    record_offset: 0,
+    record_bytes: 1,
+  });
+  const kept = [];
+  for (const [attempt, run] of [
+    [2, 1],
+    [1, 9],
+    [2, 2],
+    [2, 1],
+    [3, 1],
+  ]) {
+    await storeResults(env.DB, packResults([row(attempt, run)]));
+    kept.push((await storedBetween(env.DB, "j", 0, 1))[0].record_key);
+  }
+  expect(kept).toEqual(["2.1", "2.1", "2.2", "2.2", "3.1"]);
+});
+
+test("a job that starts 150 hosts at once, and rows far larger than real ones, keep to Cloudflare's limits", async () => {
+  const LOCAL = { ...env.LOCAL, pace: { ...env.LOCAL.pace, groupMax: 1, lanesMax: 1 } };
+  sabotage.queue = () => 0;
+  const body = { ...JOB, trials: 10, limits: { concurrency: 150 } };
+  const { id } = await (await send("/v1/jobs", { method: "POST", body, variables: { LOCAL } })).json();
+  await send(`/v1/jobs/${id}`, { method: "DELETE" });
+  expect(largest.queueBatchMessages).toBe(PLATFORM.queueBatchMessages);
+
+  const packed = packResults(Array(500).fill({ row: "語".repeat(10_000) }));
+  expect(Math.max(...packed.map((text) => new TextEncoder().encode(text).length))).toBeLessThan(PLATFORM.valueBytes);
+  for (const limit of ["boundParameters", "statementBytes", "valueBytes", "queueMessageBytes", "queueBatchBytes"]) {
+    expect(largest[limit], limit).toBeLessThanOrEqual(PLATFORM[limit]);
+  }
+});
+
+test("a deployed service with no key set refuses everything", async () => {
+  for (const SEATRIAL_API_KEY of [undefined, "", " "]) {
+    for (const key of [null, "admin", "undefined"]) {
+      const variables = { LOCAL: undefined, SEATRIAL_API_KEY };
+      expect((await send("/v1/jobs", { key, variables })).status).toBe(401);
+    }
+  }
+});
+
+test("a key past its request rate is told when to come back", async () => {
+  const response = await send("/v1/jobs", { variables: { REQUEST_RATE: { limit: async () => ({ success: false }) } } });
+  expect([response.status, response.headers.get("retry-after")]).toEqual([429, "60"]);
+});
