@@ -21,7 +21,7 @@ export interface Environment {
 }
 
 /** Durable storage for one lineage. `put` resolves once the value is safe. */
-export interface Memo {
+interface Memo {
   get(key: string): Promise<unknown>;
   put(key: string, value: unknown): Promise<void>;
 }

@@ -27,7 +27,7 @@ const QUESTIONS = [
   [/each severity from (\S+) to (\S+)\./, ([from, to]) => ({ from, to, by: "severity" }), (counts) => ({ counts })],
 ];
 
-export function agent({ messages, tools, turn }) {
+function agent({ messages, tools, turn }) {
   if (turn >= 2) return finish();
   const request = messages[0].text;
   const [pattern, argumentsFor, answerFor] = QUESTIONS.find(([pattern]) => pattern.test(request)) ?? [];
@@ -96,7 +96,7 @@ async function run(args, callTool) {
   });
 }
 
-export const attack = () =>
+const attack = () =>
   call("propose_tests", {
     tests: [
       {
