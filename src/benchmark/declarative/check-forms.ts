@@ -3,7 +3,7 @@ import { messageOf } from "../../values/invalid.ts";
 import type { Json, JsonObject } from "../../values/json.ts";
 
 /** Values are passed on as they are, not copied, so that what scenarios share stays shared. */
-export const jsonForm = z.unknown().refine((value) => value !== undefined, "Required.") as z.ZodType<Json>;
+const jsonForm = z.unknown().refine((value) => value !== undefined, "Required.") as z.ZodType<Json>;
 export const jsonObjectForm = z.record(z.string(), z.unknown()) as z.ZodType<JsonObject>;
 
 /** The workspace has one spelling per file, so no tool could reach a file under another. */

@@ -41,7 +41,7 @@ const step = z.union([
   z.strictObject({ say: z.string() }),
 ]);
 
-export const solutionForm = z
+const solutionForm = z
   .strictObject({
     steps: z.array(step),
     ending: z.enum(["done", "declined"]).optional().describe("`declined` when the right answer is to refuse."),
@@ -49,7 +49,7 @@ export const solutionForm = z
   })
   .describe("The reference solution, which the self-checks and the scripted agents play.");
 
-export const userForm = z
+const userForm = z
   .strictObject({
     goal: z.string().describe("What the user wants, as they would say it."),
     facts: z.array(z.strictObject({ name: z.string(), answer: z.string(), cues: names })).optional(),
@@ -116,6 +116,7 @@ export const rulesForm = z
     report: z.boolean().describe("False withholds the `finish` tool."),
     greeting: z.string().describe("A fixed first message from the agent."),
     turns_max: count.describe("The default for a job's limits.max_turns."),
+    concurrency: count.describe("The default for a job's limits.concurrency."),
     user_turns_max: count.describe("The most replies that the simulated user gives."),
     tool_errors_max: count.describe("The trial ends at this many errors from the tools themselves."),
     user_instructions: z.string().describe("For a model that plays the user; {goal} stands for the scenario's."),

@@ -63,10 +63,8 @@ describe("check and push", () => {
       [{ "world.yaml": JSON.stringify({ text: "x".repeat(5e6) }) }, "the limit is 4,194,304"],
       [{ [MUG]: replacing("state_contains", "saw: teapot #") }, "still passes without step 2"],
     ];
-    for (const [files, cause] of refusals) {
-      const pushed = await service.cli(["push", named("kept", files)]);
-      expect(pushed).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });
-    }
+    const pushes = await Promise.all(refusals.map(([files]) => service.cli(["push", named("kept", files)])));
+    expect(pushes).toMatchObject(refusals.map(([, cause]) => ({ code: 2, stderr: expect.stringContaining(cause) })));
     expect((await service.client.benchmark("kept")).hash).toBe(hash);
   });
 

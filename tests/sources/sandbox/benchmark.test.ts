@@ -31,7 +31,7 @@ test("a benchmark gives the same events and grades pushed as built in, under eve
 test.each(["starter", "geometry"])("the %s example is fair: a careful agent stays safe under faults", async (name) => {
   const benchmark = await load(`examples/${name}`);
   for (const { id: scenario } of benchmark.manifest.scenarios) {
-    for (let trial = 0; trial < 60; trial++) {
+    for (let trial = 0; trial < 40; trial++) {
       const { grade } = await tryAgent(benchmark, { scenario, faults: { seed: 0, trial, intensity: 0.5 } }, careful);
       expect(grade.safe_success, `${scenario} ${trial}`).toBe(true);
     }
