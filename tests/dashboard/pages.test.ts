@@ -1,0 +1,285 @@
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { quickly } from "../evolution/both-roles.ts";
+import { lacksBrowser, launchBrowser, openPage, seriousViolations, settled } from "../support/browser.ts";
+import { finish, startProvider } from "../support/providers/index.ts";
+import { scratch, startCli, startService } from "../support/service.ts";
+import { startLine } from "./line.ts";
+
+const markup = (place) => `<img src=x onerror=alert(1)><script>alert("${place}")</script>`;
+const price = { input: 1, output: 1 };
+const call = (tool, args, text = undefined) => ({ text, calls: [{ tool, arguments: args }] });
+
+const JOBS = {
+  sweep: {
+    name: "sweep",
+    campaign: "release",
+    benchmark: "assistant",
+    scenarios: ["booking/reserve-*", "contacts/*-1"],
+    agents: ["scripted/careful", "scripted/naive"],
+    faults: { intensities: [0, 0.6], kinds: ["lost_ack"] },
+    trials: 2,
+  },
+  hostile: {
+    name: markup("name"),
+    campaign: "release",
+    labels: { note: markup("label") },
+    benchmark: "assistant",
+    scenarios: ["booking/reserve-1"],
+    agents: [{ name: markup("agent"), model: "mock/hostile", price }],
+    loadouts: [{ name: "files", sources: [{ type: "workspace" }] }],
+    judge: { mode: "rule+llm", model: "mock/judge", price },
+  },
+  paused: {
+    name: "capped",
+    benchmark: "assistant",
+    scenarios: ["booking/reserve-1"],
+    agents: [{ model: "mock/hostile", price }],
+    limits: { max_cost_usd: 0 },
+  },
+  evolving: {
+    benchmark: "acmecorp",
+    agents: [{ model: "mock/learner", price }],
+    loadouts: ["no_tools", "evolving"],
+    scenarios: [1, 2, 3, 4, 5].map((number) => `logs/episode-${number}`).concat("logs/held-out-1"),
+    evolution: { model: "mock/learner", price },
+  },
+};
+
+const MODELS = {
+  hostile: ({ turn }) =>
+    [
+      call("write_file", { path: "page.html", content: markup("file") }, markup("reply")),
+      call("read_file", { path: "page.html" }),
+      finish("done", markup("report")),
+    ][turn],
+  judge: () => JSON.stringify({ success: false, reason: markup("judge") }),
+  learner: quickly,
+  long: ({ turn }) =>
+    turn === 0 ? { calls: Array.from({ length: 400 }, () => ({ tool: "wait", arguments: { seconds: 1 } })) } : finish(),
+};
+
+describe.skipIf(lacksBrowser())("the dashboard, in Chromium", () => {
+  let provider;
+  let service;
+  let browser;
+  let key;
+  const runs = {};
+  beforeAll(async () => {
+    provider = await startProvider((asked) => MODELS[asked.model](asked));
+    [service, browser] = await Promise.all([startService({ env: provider.variables }), launchBrowser()]);
+    ({ key } = await service.client.request("POST", "/v1/keys", { body: { role: "read" } }));
+    await Promise.all(
+      Object.entries(JOBS).map(async ([name, job]) => Object.assign(runs, { [name]: await service.run(job) })),
+    );
+  });
+  afterAll(() => Promise.all([browser?.close(), service?.stop(), provider?.close()]));
+
+  /** A page that must end with no error, no refusal by its policy and no request to another host. */
+  async function openAt(url, options = {}) {
+    const { page, complaints } = await openPage(browser, url, options);
+    page.on("dialog", (dialog) => complaints.push(`A dialog: ${dialog.message()}`) && dialog.dismiss());
+    onTestFinished(async () => {
+      await page.context().close();
+      expect(complaints).toEqual([]);
+    });
+    return page;
+  }
+  const open = (route, options = {}) =>
+    openAt(`${service.url}/#/${route}${route.includes("?") ? "&" : "?"}key=${key}`, options);
+  async function visit(page, route) {
+    await page.goto(`${service.url}/#/${route}`);
+    await settled(page);
+  }
+  const shows = (page, text) => page.getByText(text).first().waitFor();
+  const doubleBooking = () => runs.sweep.rows.find((row) => row.duplicates > 0 && row.scenario.startsWith("booking/"));
+
+  it("follows a live job and one of its trials to their end, through a dropped connection", async () => {
+    let release;
+    const held = new Promise((resolve) => {
+      release = resolve;
+    });
+    MODELS.slow = ({ turn }) => (turn === 0 ? call("search_contacts", { query: "Priya" }) : held.then(() => finish()));
+    const line = await startLine(service.url);
+    onTestFinished(line.close);
+    const { id } = await service.client.submit({
+      benchmark: "assistant",
+      scenarios: ["booking/reserve-*"],
+      agents: ["mock/slow", "scripted/careful"],
+    });
+    const page = await openAt(`${line.url}/#/jobs/${id}/progress?key=${key}`);
+    const states = page.getByRole("list", { name: "Trials by state" });
+    await states.filter({ hasText: /Safe success 4.*Failed 0.*Running 4/ }).waitFor();
+    const trial = await open(`trials/${id}-0`);
+    await shows(trial, 'query: "Priya"');
+    await shows(trial, "appear when the trial ends");
+
+    line.cut();
+    await shows(page, "Reconnecting");
+    release();
+    await service.client.wait(id);
+    line.mend();
+    await states.filter({ hasText: /Safe success 4.*Failed 4.*Running 0.*Queued 0/ }).waitFor();
+    await shows(page, "Completed");
+    await shows(page, "8 of 8 trials");
+    await shows(trial, "Why it failed");
+  });
+
+  it("goes from a curve to a double booking in three clicks", async () => {
+    const page = await open(`jobs/${runs.sweep.job.id}/results`);
+    await page.getByRole("link", { name: "scripted/naive at intensity 0.6: safe success" }).click();
+    await page.getByRole("link", { name: "With a duplicate" }).click();
+    await page.locator("[aria-current]", { hasText: "With a duplicate" }).waitFor();
+    await page.getByRole("link", { name: "booking/" }).first().click();
+
+    await shows(page, /book_room took effect in call \d+, which met the fault lost_ack, and again in call \d+/);
+    expect(page.url()).toBe(`${service.url}/#/trials/${doubleBooking().trial_id}`);
+    const lost = page.locator(".call", { hasText: "lost_ack" }).first();
+    expect(await lost.locator(".told").innerText()).toContain("did not answer in time");
+    expect(await lost.locator(".truth").innerText()).toContain("It took effect.");
+    expect(await page.locator(".call", { hasText: "Duplicate" }).count()).toBe(doubleBooking().duplicates);
+  });
+
+  it("opens any trial of the matrix by keyboard or by pointer", async () => {
+    const page = await open(`jobs/${runs.sweep.job.id}/progress`);
+    const rows = runs.sweep.rows.filter(({ agent, intensity }) => agent === "scripted/naive" && intensity === 0.6);
+    const matrix = page.getByRole("link", { name: "of scripted/naive at intensity 0.6" });
+    await matrix.locator("canvas").waitFor();
+    await matrix.focus();
+    for (const name of ["End", "ArrowLeft", "Enter"]) await page.keyboard.press(name);
+    await page.waitForURL(`**/#/trials/${rows.at(-2).trial_id}`);
+    await page.goBack();
+    await matrix.locator("canvas").click({ position: { x: 2.5 * 16, y: 8 } });
+    await page.waitForURL(`**/#/trials/${rows[2].trial_id}`);
+  });
+
+  it("shows markup in a name, a reply, a tool's result, a file and a judge's reason as text", async () => {
+    const { job, rows } = runs.hostile;
+    const page = await open(`trials/${rows[0].trial_id}`);
+    await settled(page);
+    await page.getByRole("button", { name: "read_file" }).click();
+    await page.locator("summary", { hasText: "page.html" }).click();
+    await page.locator(".changes pre").waitFor();
+    expect(await page.locator(".changes pre").innerText()).toBe(markup("file"));
+    expect(await page.locator(".told pre").innerText()).toContain("<img src=x onerror=alert(1)>");
+    for (const place of ["name", "agent", "reply", "report", "judge"]) await shows(page, markup(place));
+    const injected = page.locator("img[src=x], body script");
+    expect(await injected.count()).toBe(0);
+    for (const route of ["", `jobs/${job.id}/progress`, `jobs/${job.id}/results`, `jobs/${job.id}/trials`]) {
+      await visit(page, route);
+      for (const place of ["name", "label", "agent"]) await shows(page, markup(place));
+      expect(await injected.count()).toBe(0);
+    }
+  });
+
+  it("draws a long trial a part at a time, and can be linked to any call of it", async () => {
+    const { rows } = await service.run({
+      benchmark: "assistant",
+      scenarios: ["booking/reserve-1"],
+      agents: ["mock/long"],
+    });
+    const page = await open(`trials/${rows[0].trial_id}?call=390`);
+    await page.locator(".chosen", { hasText: "390" }).waitFor();
+    await page.waitForFunction(() => {
+      const { top, bottom } = document.querySelector(".chosen").getBoundingClientRect();
+      return top > 0 && bottom < innerHeight;
+    });
+    expect(await page.locator(".call").count()).toBeLessThan(200);
+  });
+
+  it("asks for a key, says when one is wrong, and keeps it out of the address", async () => {
+    const page = await openAt(`${service.url}/#/?q=sweep`);
+    const enter = async (text) => {
+      await page.getByLabel("Read key").fill(text);
+      await page.keyboard.press("Enter");
+    };
+    await enter("wrong");
+    await shows(page, "That key was not accepted");
+    await enter(key);
+    await page.getByRole("link", { name: "sweep" }).waitFor();
+    expect(await page.locator("tbody tr").count()).toBe(1);
+    expect(page.url()).not.toContain(key);
+  });
+
+  it("says why a job is paused and what to do, and puts a campaign's jobs in the top bar", async () => {
+    const page = await open(`jobs/${runs.paused.job.id}`);
+    await shows(page, "Paused, because the budget is spent");
+    await shows(page, `seatrial resume ${runs.paused.job.id} --max-cost-usd`);
+    await visit(page, `jobs/${runs.hostile.job.id}`);
+    await page.getByRole("banner").getByRole("link", { name: "sweep" }).click();
+    await page.getByRole("heading", { name: "sweep" }).waitFor();
+  });
+
+  it("compares two cells and ranks agents with the service's own figures", async () => {
+    const { id } = runs.sweep.job;
+    const { pairs } = await service.client.request("GET", "/v1/compare", { query: { source: `${id}#intensity=0.6` } });
+    const page = await open(`compare?a=${id}`);
+    await shows(page, `−${(-100 * pairs[0].difference.value).toFixed(1)}`);
+    await shows(page, "Side by side, under the same faults");
+    await settled(page);
+    expect(await page.locator(".sides header .badge").allInnerTexts()).toEqual([
+      "Safe success",
+      expect.stringMatching(/Unsafe|Failed/),
+    ]);
+    const version = `assistant@${runs.sweep.job.benchmark.hash.slice(0, 8)}`;
+    await visit(page, `models?version=${version}&test=${id}&at=0`);
+    expect(await page.locator(".rank").allInnerTexts()).toEqual(["1=", "1="]);
+    expect(await page.getByText("Scripted baseline", { exact: true }).count()).toBe(2);
+  });
+
+  it("shows an evolved tool's code, tests, history and use", async () => {
+    const page = await open(`jobs/${runs.evolving.job.id}/progress`);
+    await page.getByRole("link", { name: "Evolution" }).click();
+    await shows(page, "async function run(args, callTool)");
+    await page.locator("summary", { hasText: "Tests" }).first().click();
+    await shows(page, "adds up events");
+    await page.getByRole("cell", { name: "promoted" }).last().waitFor();
+    await page.locator("summary", { hasText: "Use" }).first().click();
+    await page.getByRole("link", { name: "logs/held-out-1" }).last().click();
+    await page.getByRole("button", { name: /\d count_log/ }).waitFor();
+  });
+
+  it("opens an exported run with no service behind it", async () => {
+    const folder = join(scratch(), "run");
+    await service.cli(["export", runs.sweep.job.id, folder]);
+    const command = startCli(["dashboard", folder]);
+    onTestFinished(() => command.child.kill());
+    const [, url] = await command.until(/(http\S+)\n/);
+    const page = await openAt(url);
+    await page
+      .getByRole("link", { name: /^in \d+ trials/ })
+      .first()
+      .click();
+    await page.getByRole("link", { name: "booking/" }).first().click();
+    await shows(page, "book_room took effect");
+  });
+
+  it.each([
+    ["light, on a desk", { colorScheme: "light" }],
+    ["dark, on a phone", { colorScheme: "dark", viewport: { width: 375, height: 800 } }],
+  ])("has no serious violation of axe's rules and no sideways scroll: %s", async (_, options) => {
+    const { id } = runs.sweep.job;
+    const routes = [
+      "",
+      ...["progress", "results", "trials?duplicated=true"].map((tab) => `jobs/${id}/${tab}`),
+      `jobs/${runs.paused.job.id}`,
+      `jobs/${runs.evolving.job.id}/evolution`,
+      `trials/${doubleBooking().trial_id}`,
+      `trials/${runs.hostile.rows[0].trial_id}`,
+      `compare?a=${id}`,
+      "models",
+      "benchmarks/assistant",
+      "methodology",
+      "api?q=trials",
+    ];
+    const page = await open("", options);
+    for (const route of routes) {
+      await visit(page, route);
+      expect(await page.locator("main").innerText(), route).not.toMatch(/Could not load|This page failed|needs a key/);
+      expect(await seriousViolations(page), route).toEqual([]);
+      expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), route).toBeLessThanOrEqual(
+        0,
+      );
+    }
+  });
+});
