@@ -9,7 +9,7 @@ const SWEEP = {
   name: "sweep",
   campaign: "release",
   benchmark: "assistant",
-  scenarios: ["booking/reserve-*", "contacts/*-1"],
+  scenarios: ["booking/*-1", "contacts/*-1", "email/*-1"],
   agents: ["scripted/careful", "scripted/naive"],
   faults: { intensities: [0, 0.6], kinds: ["lost_ack", "phantom_success", "timeout"] },
   trials: 2,

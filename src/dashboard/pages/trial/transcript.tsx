@@ -47,8 +47,9 @@ export function Transcript({ events, calls, detail, chosen }: Props): VNode {
         return <Ending event={event} detail={detail} />;
     }
   };
-  const holdsChosen = (steps: TrialEvent[] = []): boolean =>
-    steps.some((step) => step.type === "call" && step.call === chosen);
+  const chosenBlock = blocks.findIndex((steps) => steps.some((step) => step.type === "call" && step.call === chosen));
+  // What surrounds the chosen call has its true height before the page scrolls there.
+  const isUrgent = (block: number): boolean => block === 0 || (chosenBlock >= 0 && Math.abs(block - chosenBlock) <= 1);
   return (
     <div class="transcript">
       <div class="halves heads">
@@ -56,12 +57,8 @@ export function Transcript({ events, calls, detail, chosen }: Props): VNode {
         <h2>What really happened</h2>
       </div>
       {blocks.map((steps, block) => (
-        <Near
-          key={block}
-          height={steps.length * STEP_HEIGHT}
-          now={block === 0 || holdsChosen(steps) || holdsChosen(blocks[block + 1])}
-        >
-          <div class={blocks.length > 1 ? "block" : undefined}>
+        <Near key={block} height={steps.length * STEP_HEIGHT} now={isUrgent(block)}>
+          <div class={isUrgent(block) ? undefined : "block"}>
             {steps.map((event, at) => (
               <Fragment key={at}>{stepOf(event)}</Fragment>
             ))}
