@@ -1,25 +1,15 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import { browserPath, NO_BROWSER } from "../../scripts/chromium.mjs";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
-const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
-
-/** Chromium's path: SEATRIAL_CHROMIUM, or the first on PATH. */
-export const browserPath = process.env.SEATRIAL_CHROMIUM ?? onPath.find((path) => existsSync(path));
+export { launchBrowser } from "../../scripts/chromium.mjs";
 
 /** Whether to skip the tests that need a browser, having said so. With SEATRIAL_TEST_ALL they fail instead. */
 export function lacksBrowser() {
   if (browserPath) return false;
-  const why = "No Chromium was found. Install it, or name it in SEATRIAL_CHROMIUM.";
-  if (process.env.SEATRIAL_TEST_ALL) throw new Error(why);
-  console.warn(`Skipping the browser tests. ${why}`);
+  if (process.env.SEATRIAL_TEST_ALL) throw new Error(NO_BROWSER);
+  console.warn(`Skipping the browser tests. ${NO_BROWSER}`);
   return true;
-}
-
-export function launchBrowser() {
-  return chromium.launch({ executablePath: browserPath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
 /** A page in a profile of its own. `complaints` gathers its errors, refusals by its policy, and requests to other hosts. */
