@@ -2,8 +2,8 @@ import { FAILURE_CLASSES } from "../benchmark/rubric.ts";
 import { FAULT_KINDS } from "../faults/kinds.ts";
 import type { CellMetrics } from "./document.ts";
 import { clusteredEstimate, Moments, rounded } from "./estimate.ts";
-import { byCodeUnit, entry, groupBy, sum } from "./groups.ts";
-import { histogramOf, ksFor, pluginSeries, seriesOf, sizeOf } from "./k-trials.ts";
+import { byCodeUnit, each, entry, groupBy, sum } from "./groups.ts";
+import { alikeOf, histogramOf, ksFor, pluginSeries, seriesOf, sizeOf } from "./k-trials.ts";
 import { type CellScores, countOf, type Metric, type ScenarioScores, trialsOf } from "./scores.ts";
 import type { Profile, ScenarioInfo } from "./tally.ts";
 
@@ -17,15 +17,16 @@ export interface Detail {
 type Scenarios = readonly ScenarioScores[];
 
 export function estimatesOf(scenarios: Scenarios): Pick<CellMetrics, Metric> {
-  const estimate = (metric: Metric) => clusteredEstimate(scenarios.map((scores) => trialsOf(scores, metric)));
+  const estimate = (metric: Metric) => clusteredEstimate(each(scenarios, (scores) => trialsOf(scores, metric)));
   return { success: estimate("success"), safe_success: estimate("safe_success"), reach: estimate("reach") };
 }
 
 /** The best and the worst of k trials. A k that some scenario lacks the trials for is left out. */
 export function kSeriesOf(scenarios: Scenarios, metric: Metric, everyUpTo: number) {
-  const histograms = scenarios.map((scores) => histogramOf(scores, metric)).filter(({ length }) => length > 0);
-  const ks = histograms.length === 0 ? [] : ksFor(Moments.of(histograms.map(sizeOf)).min, everyUpTo);
-  return { ks, ...seriesOf(histograms, ks) };
+  const alike = alikeOf(each(scenarios, (scores) => histogramOf(scores, metric)));
+  const fewest = Moments.of(each(alike, ({ histogram }) => sizeOf(histogram))).min;
+  const ks = alike.length === 0 ? [] : ksFor(fewest, everyUpTo);
+  return { ks, ...seriesOf(alike, ks) };
 }
 
 export function passSeriesOf(scenarios: Scenarios, { ks: everyUpTo, plugin }: Detail) {
@@ -112,9 +113,12 @@ type Breakdowns = Pick<CellMetrics, "stages" | "omitted" | Extract<keyof CellMet
 
 export function breakdownsOf(cell: CellScores, detail: Detail): Breakdowns {
   const groups = (by: "domain" | "family") =>
-    [...groupBy(cell.scenarios, ({ scenario }) => scenario[by])]
-      .filter((group): group is [string, ScenarioScores[]] => group[0] !== null)
-      .sort(([a], [b]) => byCodeUnit(a, b));
+    [
+      ...groupBy(
+        cell.scenarios.filter(({ scenario }) => scenario[by] !== null),
+        ({ scenario }) => String(scenario[by]),
+      ),
+    ].sort(([a], [b]) => byCodeUnit(a, b));
   const kept = (all: [string, ScenarioScores[]][]) =>
     lowest(all, detail.entries, ([, own]) => sum(own, meanScore) / own.length);
   const [domains, families, stages] = [groups("domain"), groups("family"), stagesOf(cell.scenarios)];

@@ -12,9 +12,17 @@ import {
 import { isConclusive, unfinishedOf } from "./counts.ts";
 import type { CellMetrics } from "./document.ts";
 import { clusteredEstimate, Moments, rounded } from "./estimate.ts";
-import { sum } from "./groups.ts";
+import { each, sum } from "./groups.ts";
 import { extremesOf, histogramOf } from "./k-trials.ts";
-import { type CellScores, countOf, METRICS, type Metric, modelVersionsOf, trialsOf } from "./scores.ts";
+import {
+  type CellScores,
+  countOf,
+  METRICS,
+  type Metric,
+  modelVersionsOf,
+  type ScenarioScores,
+  trialsOf,
+} from "./scores.ts";
 import { NANOS_PER_USD, type Profile, type ScenarioInfo, type TrialTally } from "./tally.ts";
 
 export function cellMetrics(cell: CellScores, planned: readonly ScenarioInfo[], detail: Detail): CellMetrics {
@@ -25,8 +33,8 @@ export function cellMetrics(cell: CellScores, planned: readonly ScenarioInfo[], 
   const graded = cell.trials.scored + cell.trials.quarantined;
   const range = (metric: Metric) => (graded > 0 && !estimates[metric] ? null : unscoredRange(cell, metric));
   const rate = (read: (profile: Profile) => number | null) => {
-    const trials = scenarios.map((scores) => trialsOf(scores, read));
-    return { trials: sum(trials, ({ n }) => n), rate: clusteredEstimate(trials) };
+    const trials = () => each(scenarios, (scores) => trialsOf(scores, read));
+    return { trials: sum(trials(), ({ n }) => n), rate: clusteredEstimate(trials()) };
   };
   const claims = incidents(cell, "unsupported_claims");
   const unreported = countOf(scenarios, (one) => one.outcome === "scored" && one.unsupported_claims === null);
@@ -113,26 +121,27 @@ function usageOf({ scenarios }: CellScores, successes: number): CellMetrics["usa
 /** How the headline metrics move together from one scenario to the next, with pass@k and pass^k at the largest k. */
 function correlationsOf({ scenarios }: CellScores, k: number): CellMetrics["correlations"] {
   const graded = scenarios.filter((scores) => trialsOf(scores, "success").n > 0);
-  const columns = new Map<string, number[]>(
-    METRICS.map((metric) => [metric, graded.map((scores) => trialsOf(scores, metric).mean)]),
-  );
-  if (k > 1) {
-    const [best, worst]: [number[], number[]] = [[], []];
-    for (const scores of graded) {
-      const extremes = extremesOf(histogramOf(scores, "success"), [k]);
-      best.push(...extremes.best);
-      worst.push(...extremes.worst);
-    }
-    columns.set(`pass@${k}`, best).set(`pass^${k}`, worst);
-  }
-  const standardized = [...columns.values()].map(standardize);
-  const correlation = (a: number[] | null, b: number[] | null) =>
-    a && b && Number(sum(a.keys(), (at) => (a[at] ?? 0) * (b[at] ?? 0)).toFixed(6)) + 0;
-  return { metrics: [...columns.keys()], matrix: standardized.map((a) => standardized.map((b) => correlation(a, b))) };
+  const column = (read: (scores: ScenarioScores) => number) => {
+    const values = new Float64Array(graded.length);
+    for (const [at, scores] of graded.entries()) values[at] = read(scores);
+    return standardized(values);
+  };
+  const ofK = (which: "best" | "worst") =>
+    column((scores) => extremesOf(histogramOf(scores, "success"), [k])[which][0] ?? 0);
+  const columns = [
+    ...METRICS.map((metric) => column((scores) => trialsOf(scores, metric).mean)),
+    ...(k > 1 ? [ofK("best"), ofK("worst")] : []),
+  ];
+  const correlation = (a: Float64Array | null, b: Float64Array | null) =>
+    a && b && Number(a.reduce((total, value, at) => total + value * (b[at] ?? 0), 0).toFixed(6)) + 0;
+  return {
+    metrics: [...METRICS, ...(k > 1 ? [`pass@${k}`, `pass^${k}`] : [])],
+    matrix: columns.map((a) => columns.map((b) => correlation(a, b))),
+  };
 }
 
 /** Centred and scaled to unit length, or null when the values are unknown or all the same. */
-function standardize(values: number[]): number[] | null {
+function standardized(values: Float64Array): Float64Array | null {
   const { mean } = Moments.of(values);
   const length = Math.sqrt(sum(values, (value) => (value - mean) ** 2));
   return length > 1e-9 ? values.map((value) => (value - mean) / length) : null;

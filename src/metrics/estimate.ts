@@ -94,9 +94,13 @@ export function estimateOf(value: number, low: number, high: number, floor = 0):
 }
 
 /** The mean over scenarios, each given by its trials. Scenarios are the sample; a lone scenario's trials are. */
-export function clusteredEstimate(scenarios: readonly (Moments | null)[]): Estimate | null {
-  const graded = scenarios.filter((trials): trials is Moments => trials !== null && trials.n > 0);
-  const [first] = graded;
-  if (!first) return null;
-  return meanEstimate(graded.length === 1 ? first : Moments.of(graded.map((trials) => trials.mean)));
+export function clusteredEstimate(scenarios: Iterable<Moments>): Estimate | null {
+  const means = new Moments();
+  let last: Moments | undefined;
+  for (const trials of scenarios) {
+    if (trials.n === 0) continue;
+    means.add(trials.mean);
+    last = trials;
+  }
+  return last ? meanEstimate(means.n === 1 ? last : means) : null;
 }

@@ -62,16 +62,29 @@ export function extremesOf(histogram: Histogram, ks: readonly number[]): { best:
 
 export type Series = Record<string, Estimate>;
 
-/** For each k, the mean over scenarios of the best and the worst of k trials: pass@k and pass^k, when scores are 0 or 1. */
-export function seriesOf(histograms: readonly Histogram[], ks: readonly number[]): { best: Series; worst: Series } {
-  const [only] = histograms;
-  if (!only) return { best: {}, worst: {} };
-  if (histograms.length === 1) return loneSeries(only, ks);
+/** A histogram, and how many scenarios have it. */
+export interface Alike {
+  histogram: Histogram;
+  count: number;
+}
 
-  const alike = new Map<string, { histogram: Histogram; count: number }>();
-  for (const histogram of histograms) entry(alike, histogram.join(), () => ({ histogram, count: 0 })).count += 1;
+/** The scenarios that have a graded trial. However many they are, they seldom have many different histograms. */
+export function alikeOf(histograms: Iterable<Histogram>): Alike[] {
+  const alike = new Map<string, Alike>();
+  for (const histogram of histograms) {
+    if (histogram.length > 0) entry(alike, histogram.join(), () => ({ histogram, count: 0 })).count += 1;
+  }
+  return [...alike.values()];
+}
+
+/** For each k, the mean over scenarios of the best and the worst of k trials: pass@k and pass^k, when scores are 0 or 1. */
+export function seriesOf(alike: readonly Alike[], ks: readonly number[]): { best: Series; worst: Series } {
+  const [first] = alike;
+  if (!first) return { best: {}, worst: {} };
+  if (alike.length === 1 && first.count === 1) return loneSeries(first.histogram, ks);
+
   const samples = ks.map((k) => ({ k, best: new Moments(), worst: new Moments() }));
-  for (const { histogram, count } of alike.values()) {
+  for (const { histogram, count } of alike) {
     const { best, worst } = extremesOf(histogram, ks);
     for (const [at, sample] of samples.entries()) {
       sample.best.add(best[at] ?? 0, count);

@@ -1,7 +1,7 @@
 import type { Cell } from "../grading/row.ts";
 import type { TrialCounts } from "./counts.ts";
 import { Moments } from "./estimate.ts";
-import { byCodeUnit, entry, groupBy, sum } from "./groups.ts";
+import { byCodeUnit, each, entry, groupBy, sum } from "./groups.ts";
 import { axesOf } from "./labels.ts";
 import {
   type FaultTally,
@@ -43,7 +43,7 @@ export interface CellScores {
 }
 
 export function scoresOf({ cells, scenarios, tallies }: MetricsInput): CellScores[] {
-  const known = new Map(scenarios.map((scenario) => [scenario.id, scenario]));
+  const known = new Map(each(scenarios, (scenario) => [scenario.id, scenario] as const));
   const profiles = new Map<string, Profile>();
   const trialsByCell = groupBy(tallies.trials, (tally) => tally.cell);
   const faultsByCell = groupBy(tallies.faults, (tally) => tally.cell);
@@ -62,6 +62,8 @@ export function scoresOf({ cells, scenarios, tallies }: MetricsInput): CellScore
       if (last?.scenario === scenario) last.batches.push(batch);
       else found.push({ scenario, batches: [batch] });
     }
+    // A list that has grown keeps spare room, and a copy does not.
+    for (const scores of found) if (scores.batches.length > 1) scores.batches = scores.batches.slice();
     return {
       cell: axesOf(planned),
       scripted: planned.scripted ?? false,

@@ -3,9 +3,9 @@ import { isConclusive } from "./counts.ts";
 import { differenceOf, pairsOf } from "./difference.ts";
 import type { Curve, Effect } from "./document.ts";
 import { clusteredEstimate, type Estimate, estimateOf, Moments, meanEstimate } from "./estimate.ts";
-import { groupBy, sum } from "./groups.ts";
+import { each, groupBy, sum } from "./groups.ts";
 import { axesOf, keyOn, varyingAxes } from "./labels.ts";
-import { type CellScores, type Metric, trialsOf } from "./scores.ts";
+import { type CellScores, type Metric, type ScenarioScores, trialsOf } from "./scores.ts";
 
 const CURVE_AXES = AXES.filter((axis) => axis !== "intensity");
 
@@ -19,18 +19,15 @@ export function curvesOf(cells: readonly CellScores[]): Curve[] {
 interface Point {
   intensity: number;
   estimate: Estimate;
-  /** The mean of each graded scenario, by id. */
-  means: Map<string, number>;
+  scenarios: ScenarioScores[];
 }
 
 function curveOf(sweep: readonly CellScores[], metric: Curve["metric"]): Curve | undefined {
   const [first] = sweep;
   if (!first) return undefined;
   const points = sweep.flatMap(({ cell, scenarios }): Point[] => {
-    const graded = scenarios.map((one) => [one.scenario.id, trialsOf(one, metric)] as const).filter(([, { n }]) => n);
-    const estimate = clusteredEstimate(graded.map(([, trials]) => trials));
-    const means = new Map(graded.map(([id, trials]) => [id, trials.mean]));
-    return estimate ? [{ intensity: cell.intensity, estimate, means }] : [];
+    const estimate = clusteredEstimate(each(scenarios, (scores) => trialsOf(scores, metric)));
+    return estimate ? [{ intensity: cell.intensity, estimate, scenarios }] : [];
   });
   const { intensity: _, ...axes } = axesOf(first.cell);
   return {
@@ -40,12 +37,12 @@ function curveOf(sweep: readonly CellScores[], metric: Curve["metric"]): Curve |
     conclusive: sweep.every(({ trials }) => isConclusive(trials)),
     points: points.map(({ intensity, estimate }) => ({ intensity, ...estimate })),
     // With a point missing, the area would be that of another sweep.
-    auc: points.length === sweep.length ? areaUnder(points) : null,
+    auc: points.length === sweep.length ? areaUnder(points, metric) : null,
   };
 }
 
 /** The trapezoid area over the range of intensities, which makes it a weighted mean of the points. */
-function areaUnder(points: readonly Point[]): Estimate | null {
+function areaUnder(points: readonly Point[], metric: Metric): Estimate | null {
   const [first, last] = [points[0], points.at(-1)];
   if (!first || !last || first === last) return null;
   const area = (heightOf: (point: Point) => number) =>
@@ -54,10 +51,14 @@ function areaUnder(points: readonly Point[]): Estimate | null {
       return (heightOf(point) * span) / 2 / (last.intensity - first.intensity);
     });
 
-  const ids = [...first.means.keys()];
-  const balanced = points.every(({ means }) => means.size === ids.length && ids.every((id) => means.has(id)));
-  if (balanced && ids.length > 1) {
-    return meanEstimate(Moments.of(ids.map((id) => area(({ means }) => means.get(id) ?? 0))));
+  // Every cell lists its scenarios in one order, so where they have the same ones an index pairs them.
+  const graded = new Map(points.map((point) => [point, point.scenarios.filter((one) => trialsOf(one, metric).n > 0)]));
+  const [reference = [], ...others] = graded.values();
+  const isAlike = (own: ScenarioScores[]) =>
+    own.length === reference.length && own.every(({ scenario }, at) => scenario === reference[at]?.scenario);
+  if (reference.length > 1 && others.every(isAlike)) {
+    const areaOf = (at: number) => area((point) => trialsOf(graded.get(point)?.[at] as ScenarioScores, metric).mean);
+    return meanEstimate(Moments.of(each(reference.keys(), areaOf)));
   }
   // No scenario-by-scenario areas to sample: assume that the points all err in the same direction.
   const end = (name: keyof Estimate) => area(({ estimate }) => estimate[name]);

@@ -135,18 +135,19 @@ export interface MetricsInput {
 
 /** Counts rows as they stream by, into the tallies that the store would give for them. */
 export class Tallier {
-  readonly #profiles = new Map<string, { text: string; id: number }>();
-  readonly #trials = new Map<string, TrialTally>();
+  /** By profile, then cell, then scenario, so that no long key is kept for each tally. */
+  readonly #trials = new Map<string, { profile: string; cells: Map<number, Map<string, TrialTally>> }>();
   readonly #faults = new Map<string, FaultTally>();
 
   add(cell: number, row: Result): void {
     const { scenario } = row;
     const text = profileOf(row);
-    const profile = entry(this.#profiles, text, () => ({ text, id: this.#profiles.size }));
-    const tally = entry(this.#trials, `${cell} ${profile.id} ${scenario}`, () => ({
+    const { profile, cells } = entry(this.#trials, text, () => ({ profile: text, cells: new Map() }));
+    const scenarios = entry(cells, cell, () => new Map<string, TrialTally>());
+    const tally = entry(scenarios, scenario, () => ({
       cell,
       scenario,
-      profile: profile.text,
+      profile,
       count: 0,
       turns: 0,
       input_tokens: 0,
@@ -170,6 +171,9 @@ export class Tallier {
   }
 
   get tallies(): Tallies {
-    return { trials: [...this.#trials.values()], faults: [...this.#faults.values()] };
+    const trials = [...this.#trials.values()].flatMap(({ cells }) =>
+      [...cells.values()].flatMap((own) => [...own.values()]),
+    );
+    return { trials, faults: [...this.#faults.values()] };
   }
 }

@@ -82,10 +82,13 @@ describe("the best and worst of k trials", () => {
     // With one failure in n, k trials all pass unless they hold it: 1 − k/n.
     const { worst } = seriesOf(
       [
-        [
-          [0, 1],
-          [1, 4_999],
-        ],
+        {
+          histogram: [
+            [0, 1],
+            [1, 4_999],
+          ],
+          count: 1,
+        },
       ],
       [1, 2_500, 5_000],
     );
@@ -95,10 +98,13 @@ describe("the best and worst of k trials", () => {
   test("of a lone scenario take their interval from its pass rate", () => {
     const { best, worst } = seriesOf(
       [
-        [
-          [0, 7],
-          [1, 3],
-        ],
+        {
+          histogram: [
+            [0, 7],
+            [1, 3],
+          ],
+          count: 1,
+        },
       ],
       [2],
     );

@@ -1,7 +1,7 @@
 // Simulated suites whose true figures are known. The tests run a corner of the grid; bench/coverage.mjs runs it all.
 import { differenceOf } from "../../src/metrics/difference.ts";
 import { clusteredEstimate, Moments } from "../../src/metrics/estimate.ts";
-import { seriesOf } from "../../src/metrics/k-trials.ts";
+import { alikeOf, seriesOf } from "../../src/metrics/k-trials.ts";
 import { scoresOf } from "../../src/metrics/scores.ts";
 import { curvesOf } from "../../src/metrics/sweeps.ts";
 import { profileOf } from "../../src/metrics/tally.ts";
@@ -80,7 +80,7 @@ function ofK(which, truthOf, histogramOf) {
   return ({ random, population, scenarios, trials }) => {
     const k = Math.min(trials, 4);
     const histograms = times(scenarios, () => histogramOf(random, trials, draw(random, population)));
-    return [seriesOf(histograms, [k])[which][k], expected(population, (rate) => truthOf(rate, k))];
+    return [seriesOf(alikeOf(histograms), [k])[which][k], expected(population, (rate) => truthOf(rate, k))];
   };
 }
 
