@@ -14,7 +14,7 @@ export function metricName(metric: Metric): string {
 }
 
 export function sideName({ name, scripted }: SideSummary): string {
-  return scripted ? `${name} (scripted)` : name;
+  return scripted && !name.includes("scripted/") ? `${name} (scripted)` : name;
 }
 
 export function gradedText({ trials }: SideSummary): string {

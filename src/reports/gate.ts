@@ -4,17 +4,17 @@ import { type Block, linesBlock, tableBlock } from "./blocks.ts";
 import { caveatBlocks, gradedText, metricName, movedBlock, SCOPE_NAMES, sideName } from "./comparison.ts";
 import { count, estimateText, oneLine, plural, rate, signed } from "./text.ts";
 
-function differenceSentence(gate: Gate): string {
+function differenceSentences(gate: Gate): string[] {
   if (!gate.base.conclusive || !gate.candidate.conclusive)
-    return "Too many trials are unscored or unfinished to decide.";
-  if (!gate.difference) return "No scenario was graded on both sides.";
+    return ["Too many trials are unscored or unfinished to decide."];
+  if (!gate.difference) return ["No scenario was graded on both sides."];
   const finding: Record<Verdict, string> = {
     pass: `A loss of ${gate.margin} or more is ruled out.`,
     regression: `The candidate is worse, and a loss of ${gate.margin} or more is not ruled out.`,
     inconclusive: `That allows both no loss and a loss of ${gate.margin} or more.`,
   };
   const change = estimateText(gate.difference, signed);
-  return `The change in ${metricName(gate.metric)} is ${change}. ${finding[gate.difference_verdict]}`;
+  return [`The change in ${metricName(gate.metric)} is ${change}.`, finding[gate.difference_verdict]];
 }
 
 function moreSentence({ more }: Gate): string | undefined {
@@ -70,7 +70,7 @@ export function gateBlocks(gate: Gate): Block[] {
     }),
     ...caveatBlocks([gate.base, gate.candidate], gate.scenarios_left_out),
     linesBlock(
-      differenceSentence(gate),
+      ...differenceSentences(gate),
       moreSentence(gate),
       `Verdict: ${gate.verdict.toUpperCase()}${gate.floors.length > 0 ? ` (${floorsMet})` : ""}`,
     ),
@@ -91,7 +91,7 @@ export function gateJunit(gate: Gate): string {
       group: "difference",
       name: `${metricName(gate.metric)} within ${gate.margin} of the base`,
       verdict: gate.difference_verdict,
-      message: [differenceSentence(gate), moreSentence(gate)].filter(Boolean).join(" "),
+      message: [...differenceSentences(gate), moreSentence(gate)].filter(Boolean).join(" "),
     },
     ...gate.floors.map((check) => ({
       group: "floor",

@@ -57,6 +57,7 @@ export function headerBlock(header: Header, { cells }: Metrics): Block {
   const unfinished = unfinishedOf(trials);
   const spent = Object.values(header.spend ?? {}).some((amount) => amount > 0);
   const covered = Math.min(...cells.map(({ scenarios }) => scenarios.graded));
+  const inEach = cells.length > 1 ? " in every cell" : "";
   const versions = [...new Set(cells.flatMap((cell) => cell.model_versions))];
   const joined = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" · ");
   return linesBlock(
@@ -73,7 +74,7 @@ export function headerBlock(header: Header, { cells }: Metrics): Block {
       `${count(unscored)} unscored`,
       unfinished > 0 && `${count(unfinished)} unfinished`,
       quarantined > 0 && `${count(quarantined)} quarantined`,
-      cells[0] && `${count(covered)} of ${plural(cells[0].scenarios.planned, "scenario")} in every cell`,
+      cells[0] && `${count(covered)} of ${plural(cells[0].scenarios.planned, "scenario")}${inEach}`,
       !spent && costText(cells),
     ),
     spent && spendText(header, cells),
@@ -85,7 +86,7 @@ function costText(cells: readonly CellMetrics[]): string | undefined {
   const known = sum(cells, ({ usage }) => usage.cost_usd.known);
   const unknown = sum(cells, ({ usage }) => usage.cost_usd.unknown_trials);
   if (unknown === 0) return usd(known);
-  return known > 0 ? `${usd(known)}, and an unknown cost in ${plural(unknown, "trial")}` : "cost unknown";
+  return known > 0 ? `${usd(known)} + ${plural(unknown, "unknown cost")}` : "cost unknown";
 }
 
 function spendText({ cost_usd: cost, max_cost_usd: cap, spend = {} }: Header, cells: readonly CellMetrics[]): string {

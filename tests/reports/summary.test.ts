@@ -55,7 +55,7 @@ describe("the summary", () => {
       "MIXED MODEL VERSIONS: v1, v2",
       "QUARANTINED: 1 trial",
       "EXTENDED 2 times",
-      "unknown cost in 1 trial",
+      "$0.50 + 1 unknown cost",
       "1 trial ended with no report",
     ]) {
       expect(text).toContain(part);

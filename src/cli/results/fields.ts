@@ -28,6 +28,9 @@ const TRUTHS = new Map([
 /** How R, pandas, SQL and spreadsheets write a missing value. */
 const BLANKS = new Set(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"]);
 
+/** Nothing, or what a lookup or a formula leaves when it fails. */
+const NO_NAME = /^(?:|NaN|#?n\/a|#[a-z/0]+[!?])$/i;
+
 function textOf(fields: Fields, column: Column): string {
   const value = fields[column] ?? "";
   if (typeof value === "object") throw new InvalidInput(`${column} is ${quote(value, 60)}, where one value belongs.`);
@@ -66,7 +69,7 @@ function shareOf(fields: Fields, column: Column): number | null {
 
 function required(fields: Fields, column: Column): string {
   const text = nameOf(fields, column);
-  if (text === "") throw new InvalidInput(`The ${column} is missing. Every row needs a scenario and a trial.`);
+  if (NO_NAME.test(text)) throw new InvalidInput(`The ${column} is missing. Every row needs a scenario and a trial.`);
   return text;
 }
 

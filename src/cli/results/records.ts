@@ -37,7 +37,7 @@ export async function readRecords(batches: AsyncGenerator<string[]>, take: Take)
 }
 
 function isComment(text: string): boolean {
-  return text.startsWith("#") || text.startsWith("//");
+  return /^(?:#|\/\/|```)/.test(text);
 }
 
 function onLine(line: number, detail: string): InvalidInput {
@@ -52,7 +52,8 @@ async function readJsonLines(batches: AsyncIterable<string[]>, take: Take): Prom
       line += 1;
       const text = raw.trim();
       if (text === "" || isComment(text)) continue;
-      const object = parseJson(text);
+      // Python writes a missing number as NaN, which is not JSON.
+      const object = parseJson(text) ?? parseJson(text.replace(/(":\s*)NaN\b/g, "$1null"));
       if (!isObject(object)) throw onLine(line, `${quote(text, 60)} is not one whole JSON object.`);
       let fields: Fields = object;
       if (

@@ -30,6 +30,8 @@ export async function readTable(name: string, chunks: AsyncIterable<Buffer>): Pr
   }
 }
 
+const TOTALS = /^(?:(?:grand )?totals?|sum|average|mean):?$/i;
+
 interface TableCell {
   index: number;
   planned: PlannedCell;
@@ -47,6 +49,8 @@ class Table {
   /** The line of each trial, under one number for its cell, scenario and trial: far smaller than under text. */
   readonly #lines = new Map<number, number>();
   #groups = 0;
+  /** The last row's line, when that row alone has its scenario, and the name is one for a row of totals. */
+  #totalsLine: number | undefined;
 
   add({ cell: axes, trial, domain, family, result }: Reading, line: number): void {
     const { scenario: id } = result;
@@ -54,6 +58,7 @@ class Table {
       const planned = { ...axesOf(axes), planned: 0, scripted: axes.agent.startsWith("scripted/") };
       return { index: this.#cells.size, planned, groups: new Map() };
     });
+    this.#totalsLine = TOTALS.test(id) && !this.#scenarios.has(id) ? line : undefined;
     const scenario = entry(this.#scenarios, id, () => ({ id, domain, family, digest: null }));
     const group = entry(cell.groups, scenario.id, () => this.#groups++);
     const key = entry(this.#trialNumbers, trial, () => this.#trialNumbers.size) * LIMITS.tableScenarios + group;
@@ -84,6 +89,11 @@ class Table {
 
   input(): MetricsInput {
     if (this.#lines.size === 0) throw new InvalidInput("It has a header, but no rows.");
+    if (this.#totalsLine && this.#lines.size > this.#groups) {
+      throw new InvalidInput(
+        `Line ${this.#totalsLine}: This looks like a row of totals. Remove it, or move it up if it is a trial.`,
+      );
+    }
     const cells = [...this.#cells.values()].map(({ planned }) => planned);
     return { cells, scenarios: [...this.#scenarios.values()], tallies: this.#tallier.tallies };
   }

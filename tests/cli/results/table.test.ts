@@ -66,7 +66,7 @@ describe("reads like a clean table", () => {
         { Scenario: "café", Trial: "1", Success: 0 },
         { scenario: "b", trial: 0, success: "pass" },
         { scenario: "b", trial: 1, success: null },
-      ),
+      ).replace("null", "NaN"),
     ],
   ])("with %s", async (_, content) => {
     const expected = await metricsIn(CLEAN);
@@ -86,6 +86,8 @@ describe("is refused", () => {
     ["a fault after a value of two lines", 'scenario,trial,success\r\n"a\r\nb",0,1\r\nc,0,2', "Line 4: success"],
     ["a decimal comma among commas", `${CLEAN}c,0,1,0`, "Line 6: It has 4 fields, and the header has 3."],
     ["a row cut short", `${CLEAN}c,0`, "Line 6: It has 2 fields"],
+    ["a row of averages that could be a trial", `${CLEAN}Average,0.5,1`, "Line 6: This looks like a row of totals."],
+    ["a formula's error for a name", `${CLEAN}#REF!,0,1`, "Line 6: The scenario is missing."],
     ["a row of totals", `${CLEAN}Total,,1`, "Line 6: The trial is missing."],
     ["an open quotation", `${CLEAN}"c,0,1\nd,0,1`, "after line 5 is never closed"],
     [
