@@ -19,8 +19,18 @@ import { RUN_FILES, RUN_FORMAT, type RunManifest, sourceFile, transcriptFile } f
 import { eventsOfType } from "../../trial/events.ts";
 import { InvalidInput } from "../../values/invalid.ts";
 import { parseJson, valueAt } from "../../values/json.ts";
+import { evolutionFiles } from "../evolution.ts";
 import { note } from "../output.ts";
-import { type Files, pinsOf, referenceTo, summaryFiles, TABLE_HEAD, tableLines, trialFiles } from "./contents.ts";
+import {
+  captionOf,
+  type Files,
+  pinsOf,
+  referenceTo,
+  summaryFiles,
+  TABLE_HEAD,
+  tableLines,
+  trialFiles,
+} from "./contents.ts";
 
 /** Where an export is put together, inside its folder, so that a failed one leaves the earlier one whole. */
 const DRAFT = ".exporting";
@@ -95,6 +105,7 @@ export async function exportRun(client: Client, id: string, folder: string, tran
     write({ [RUN_FILES.manifest]: pretty(manifest), [RUN_FILES.summary]: pretty(summary) });
     write(await summaryFiles(manifest, summary));
     write(await sourcesOf(client, job));
+    write(await evolutionFiles(client, id, captionOf(job)));
     if ((await client.job(id)).revision !== view.revision) {
       throw new InvalidInput(`${id} changed while it was being exported. Export it again once it has settled.`);
     }
