@@ -59,7 +59,8 @@ export function checkTarget(folder: string, jobId?: string): void {
 
 /** Writes a job's run folder, streaming its trials, and gives the number of rows. */
 export async function exportRun(client: Client, id: string, folder: string, transcripts: boolean): Promise<number> {
-  const view = await client.job(id);
+  // Run folders are passed around, and a webhook's address is often its only protection.
+  const { webhook: _webhook, ...view } = await client.job(id);
   if (!view.settled) throw new InvalidInput(`${id} is still running. Wait for it, or pause it, and export it then.`);
   checkTarget(folder, view.id);
   const draft = join(folder, DRAFT);
@@ -98,7 +99,7 @@ export async function exportRun(client: Client, id: string, folder: string, tran
       product_version: version,
       model_versions,
       transcripts,
-      job,
+      job: { ...job, spec: { ...job.spec, webhook: undefined } },
       benchmark,
     };
     const summary = { job: view, metrics };

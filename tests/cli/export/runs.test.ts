@@ -4,6 +4,7 @@ import { parse } from "csv-parse/sync";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { RunFolder } from "../../../src/cli/export/read.ts";
 import { verifyRun } from "../../../src/cli/export/verify.ts";
+import { exportRun } from "../../../src/cli/export/write.ts";
 import { folderOf, replacing } from "../../support/folders.ts";
 import { finish, inOrder, startProvider } from "../../support/providers/index.ts";
 import { collect, ROOT, runCli, scratch, startService } from "../../support/service.ts";
@@ -192,6 +193,19 @@ describe("a run folder", () => {
     expect(await collect(service.client.jobs())).toHaveLength(jobs);
   });
 
+  it("holds nothing of the job's webhook", async () => {
+    const webhook = { url: `${provider.url}/hooks/private-path` };
+    const { job } = await service.run({
+      benchmark: "assistant",
+      scenarios: ["booking/reserve-1"],
+      agents: ["stub"],
+      webhook,
+    });
+    const folder = scratch();
+    await exportRun(service.client, job.id, folder, true);
+    expect(textOf(folder, "manifest.json") + textOf(folder, "summary.json")).not.toMatch(/private-path|whsec_/);
+  });
+
   it("does not cost a job its exit code when it cannot be written", async () => {
     const args = ["run", "--benchmark", "assistant", "--agents", "scripted/naive", "--scenarios", "booking/reserve-1"];
     const { code, stderr } = await service.cli(args, { cwd: folderOf({ runs: "A file." }) });
@@ -239,7 +253,7 @@ describe("a model's run", () => {
     });
     expect(job.trials).toMatchObject({ scored: 1, unscored: 1 });
     const folder = scratch();
-    await service.cli(["export", job.id, folder]);
+    await exportRun(service.client, job.id, folder, true);
     expect(await verdictOn(folder)).toMatchObject({ trials: 2, replayed: 2 });
   });
 });
