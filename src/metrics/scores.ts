@@ -12,9 +12,6 @@ import {
   type TrialTally,
 } from "./tally.ts";
 
-export { MISSING_SHARE_MAX } from "./counts.ts";
-export { type Axis, axesOf, keyOn, varyingAxes } from "./labels.ts";
-
 export const METRICS = ["success", "safe_success", "reach"] as const;
 export type Metric = (typeof METRICS)[number];
 

@@ -67,9 +67,7 @@ export function aligned(
     const [first, ...rest] = sides.flatMap(({ name, source: { benchmark } }) => (benchmark ? { name, benchmark } : []));
     const other = rest.find(({ benchmark }) => benchmark.hash !== first?.benchmark.hash);
     if (first && other) {
-      const ran = [first, other].map(
-        ({ name, benchmark }) => `${name} ran ${benchmark.name}@${benchmark.hash.slice(0, 12)}`,
-      );
+      const ran = [first, other].map(({ name, benchmark }) => `${name} ran ${benchmark.name}@${benchmark.hash}`);
       throw new InvalidInput(`The benchmarks differ: ${ran.join(", and ")}. ${REMEDY}`);
     }
     for (const [at, own] of digests.entries()) {

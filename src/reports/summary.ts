@@ -65,7 +65,7 @@ export function headerBlock(header: Header, { cells }: Metrics): Block {
       header.name,
       header.id,
       header.status,
-      header.benchmark && `${header.benchmark.name}@${header.benchmark.hash.slice(0, 12)}`,
+      header.benchmark && `${header.benchmark.name}@${header.benchmark.hash}`,
       header.seed !== undefined && `seed ${header.seed}`,
       header.scenario_seed !== undefined && `scenario seed ${header.scenario_seed}`,
     ),

@@ -1,5 +1,9 @@
 import { expect, test } from "vitest";
+import { compare } from "../../src/metrics/comparison.ts";
+import { gate } from "../../src/metrics/gate.ts";
+import { Random } from "../../src/values/random.ts";
 import { coverage, FIGURES, POPULATIONS, settings, verdicts } from "./simulation.ts";
+import { sketched, sourceOf, suite } from "./sources.ts";
 
 const population = Object.keys(POPULATIONS);
 
@@ -44,3 +48,32 @@ test.each(Object.keys(FIGURES).filter((name) => !name.includes("like these")))(
     }
   },
 );
+
+function coinFlips(random, scenarios, trials) {
+  return suite(scenarios, () => Array.from({ length: trials }, () => Number(random.chance(0.5))).join(""));
+}
+
+test("cells that share their luck do not make the gate surer than it should be", () => {
+  const random = new Random("nested");
+  const sweep = (name) => {
+    const sketch = coinFlips(random, 10, 4);
+    return sourceOf(
+      name,
+      [0, 0.1, 0.2, 0.3].flatMap((intensity) => sketched(sketch, { intensity })),
+    );
+  };
+  const intervals = Array.from({ length: 150 }, () => gate(sweep("a"), sweep("b")).difference);
+  // Taking the four cells for independent would miss a third of the time.
+  expect(intervals.filter(({ low, high }) => low > 0 || high < 0).length / 150).toBeLessThanOrEqual(0.07);
+});
+
+test("among six equal agents, a ranking finds any difference at most 5% of the time", () => {
+  const random = new Random("equals");
+  const rankings = Array.from({ length: 100 }, () => {
+    const rows = [..."abcdef"].flatMap((agent) => sketched(coinFlips(random, 20, 4), { agent }));
+    return compare([sourceOf("job", rows)], { scope: "suite" }).pairs;
+  });
+  const share = (finds) => rankings.filter((pairs) => pairs.some(finds)).length / 100;
+  expect(share(({ outcome }) => outcome !== "tie")).toBeLessThanOrEqual(0.05);
+  expect(share(({ difference }) => difference.low > 0 || difference.high < 0)).toBeGreaterThan(0.15);
+});

@@ -23,7 +23,7 @@ describe("the summary", () => {
     );
     for (const cell of input.cells) cell.scripted = true;
     const text = summaryText(HEADER, metricsOf(input));
-    expect(text).toContain("job_1 · completed · shop@0123456789ab · seed 7\n20 of 20 trials scored · 0 unscored");
+    expect(text).toContain("job_1 · completed · shop@0123456789abcdef · seed 7\n20 of 20 trials scored · 0 unscored");
     expect(text).toContain("a (scripted baseline)");
     expect(text).toMatch(/0\.5 +10 +0\.300 \[0\.067, 0\.652\] +0\.300 \[0\.067, 0\.652\] +███ /);
     expect(text).toMatch(/AUC +0\.650 \[/);

@@ -39,6 +39,19 @@ describe("a job's metrics", () => {
     expect(await json(["report", change.job.id])).toEqual({ code: 0, ...served });
   });
 
+  test("are the same from its exported folder, unless rows have been lost", async () => {
+    const folder = join(scratch(), "run");
+    expect((await service.cli(["export", change.job.id, "--out", folder])).code).toBe(0);
+    const served = await service.client.metrics(change.job.id);
+    expect(await json(["report", folder])).toEqual({ code: 0, ...served });
+    const { cells } = await json(["report", join(folder, "results.csv")]);
+    expect(cells.map((cell) => cell.safe_success)).toEqual(served.cells.map((cell) => cell.safe_success));
+
+    const path = join(folder, "results.jsonl");
+    writeFileSync(path, readFileSync(path, "utf8").replace(/^.*\n/, ""));
+    expect(await json(["report", folder])).toEqual({ code: 2, stderr: expect.stringContaining("does not fit") });
+  });
+
   test("follow an extension, which reports then disclose", async () => {
     const { id } = (await service.run(job("scripted/careful", "other", { scenarios: ["contacts/*"], trials: 1 }))).job;
     const ks = async () => Object.keys((await service.client.metrics(id)).cells[0].pass_hat_k);
