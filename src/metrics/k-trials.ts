@@ -5,7 +5,7 @@ import type { Metric, ScenarioScores } from "./scores.ts";
 /** A scenario's trials by score, from the lowest score up. */
 export type Histogram = [score: number, count: number][];
 
-export const K_MAX = 10_000;
+const K_MAX = 10_000;
 const LADDER = [10, 16, 20, 32, 50, 64, 100, 128, 200, 256, 500, 512, 1000, 1024, 2000, 2048, 4096, 5000, 8192];
 
 /** Every k up to `everyUpTo`, then round numbers and powers of two, then `trials` itself. */
