@@ -6,7 +6,10 @@ import { type ServiceFlags, shellWord, withService, withServiceFlags } from "../
 import type { Suite } from "../suites/suite.ts";
 
 export function registerImport(program: Command): void {
-  const suites = program.command("import").description("register a public suite from your own copy of its data");
+  const suites = program
+    .command("import")
+    .description("register a public suite from your own copy of its data")
+    .addHelpText("after", examples("seatrial import tau2 ../tau2-bench", "seatrial import thinkingbox tasks.jsonl"));
 
   const tau2 = suites
     .command("tau2")
@@ -17,7 +20,13 @@ export function registerImport(program: Command): void {
       "upstream's own descriptions of one domain's tools; give it once per domain",
       (file: string, earlier: string[] = []) => [...earlier, file],
     )
-    .addHelpText("after", examples("seatrial import tau2 ../tau2-bench"));
+    .addHelpText(
+      "after",
+      examples(
+        "seatrial import tau2 ../tau2-bench",
+        "seatrial import tau2 ../tau2-bench --tools retail.tools.json --tools airline.tools.json",
+      ),
+    );
   withServiceFlags(tau2).action(async (checkout: string, flags: ServiceFlags & { tools?: string[] }) => {
     const { readTau2 } = await import("../suites/tau2.ts");
     await register(await readTau2(checkout, flags.tools), flags);
