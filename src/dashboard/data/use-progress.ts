@@ -47,6 +47,7 @@ export function useProgress(id: string, from: number, limit: number): Answer<Fol
     (async () => {
       let marks = "";
       let revision: number | undefined;
+      let underWay: number[] = [];
       for (let failures = 0; wanted; await visible()) {
         const own = new AbortController();
         connection = own;
@@ -70,7 +71,11 @@ export function useProgress(id: string, from: number, limit: number): Answer<Fol
                 marks.slice(0, at).padEnd(at, MARKS.queued) + changed.text + marks.slice(at + changed.text.length);
             }
             [revision, failures] = [job.revision, 0];
-            setState({ value: { job, from, marks, running: new Set(running), connected: true } });
+            // A trial that has ended waits a little to be stored, and should not look queued again meanwhile.
+            const landing = job.settled ? [] : underWay.filter((position) => marks[position - from] === MARKS.queued);
+            underWay = [...new Set([...running, ...landing])];
+            setState({ value: { job, from, marks, running: new Set(underWay), connected: true } });
+            yieldIfHidden();
           }
         } catch (error) {
           if (!wanted) return;

@@ -1,8 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { JobView } from "../../job/view.ts";
-import { labelOf } from "../../metrics/labels.ts";
-import { seriesAxes } from "../../reports/charts/cells.ts";
+import { labelOf, varyingAxes } from "../../metrics/labels.ts";
 import { share } from "../../reports/charts/percent.ts";
 import { count, plural, usd } from "../../reports/text.ts";
 import { service } from "../data/service.ts";
@@ -146,7 +145,8 @@ function JobRow({ job }: { job: JobView }): VNode {
 function Headlines({ job }: { job: JobView }): VNode {
   const { value: metrics } = useAnswer(job.id, () => service.metrics(job), { revision: job.revision });
   const curves = metrics?.curves.filter(({ metric }) => metric === "safe_success") ?? [];
-  const axes = seriesAxes(metrics?.cells ?? []);
+  // There is room only for what tells the rows apart.
+  const axes = curves.length > 1 ? varyingAxes(curves) : ["agent" as const];
   const swept = metrics !== undefined && metrics.cells.length > curves.length;
   return (
     <ul class="headlines small">

@@ -142,7 +142,7 @@ function Ranking({ entrants: all }: { entrants: Entrant[] }): VNode {
                 head={["Rank", "Agent", "Safe success", "Tied with", ">Graded", ">Cost per success", "From"]}
               >
                 {rows.map(({ view, cell, figures, side }) => (
-                  <tr key={keyOn(AXES, cell)}>
+                  <tr key={keyOn(AXES, cell)} class="result">
                     <td class="rank">{side?.rank ? `${side.rank}${shared(side.rank) ? "=" : ""}` : "–"}</td>
                     <th scope="row" class="wide">
                       <div class="row">
@@ -154,20 +154,22 @@ function Ranking({ entrants: all }: { entrants: Entrant[] }): VNode {
                       </div>
                       <p class="muted small">{figures?.model_versions.join(", ")}</p>
                     </th>
-                    <td class="long">
+                    <td class="long wide">
                       <Rate of={figures?.safe_success} bar />
                     </td>
-                    <td class="muted small">{side?.tied_with.map(labelFor).join(", ") || "–"}</td>
-                    <td class="right nowrap">
+                    <td class="muted small" data-name="Tied with">
+                      {side?.tied_with.map(labelFor).join(", ") || "–"}
+                    </td>
+                    <td class="right nowrap" data-name="Graded">
                       {figures &&
                         `${count(figures.trials.scored + figures.trials.quarantined)} of ${count(figures.trials.planned)}`}
                     </td>
-                    <td class="right">
+                    <td class="right" data-name="Cost per success">
                       {typeof figures?.usage.cost_usd.per_success === "number"
                         ? usd(figures.usage.cost_usd.per_success)
                         : "–"}
                     </td>
-                    <td class="nowrap">
+                    <td class="nowrap" data-name="From">
                       <a href={jobHref(view)}>{jobName(view)}</a>
                     </td>
                   </tr>

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { amended } from "../route.ts";
 
 // Every control writes its state to the URL, so that any view can be linked to.
@@ -32,26 +33,33 @@ interface Options {
   clears?: string[];
 }
 
-function linksOf({ name, value = "", options, clears = [] }: Options): (Link & { value: string })[] {
-  const cleared = Object.fromEntries(clears.map((other) => [other, undefined]));
-  return options.map((option) => {
-    const [own, label] = typeof option === "string" ? [option, option] : option;
-    return { value: own, label, href: amended({ ...cleared, [name]: own }), current: own === value };
-  });
+function pairsOf({ options }: Options): (readonly [value: string, label: string])[] {
+  return options.map((option) => (typeof option === "string" ? [option, option] : option));
+}
+
+function choosing({ name, clears = [] }: Options, value: string): string {
+  return amended({ ...Object.fromEntries(clears.map((other) => [other, undefined])), [name]: value });
 }
 
 export function Choices(props: Options): VNode {
-  return <Links label={props.label} look="choices" links={linksOf(props)} />;
+  const links = pairsOf(props).map(([value, label]) => ({
+    label,
+    href: choosing(props, value),
+    current: value === (props.value ?? ""),
+  }));
+  return <Links label={props.label} look="choices" links={links} />;
 }
 
 export function Select(props: Options): VNode {
-  const links = linksOf(props);
   return (
     <label class="field">
       <span>{props.label}</span>
-      <select onChange={({ currentTarget }) => location.replace(links[currentTarget.selectedIndex]?.href ?? "")}>
-        {links.map(({ value, label, current }) => (
-          <option key={value} value={value} selected={current}>
+      <select
+        value={props.value ?? ""}
+        onChange={({ currentTarget }) => location.replace(choosing(props, currentTarget.value))}
+      >
+        {pairsOf(props).map(([value, label]) => (
+          <option key={value} value={value}>
             {label}
           </option>
         ))}
@@ -60,14 +68,19 @@ export function Select(props: Options): VNode {
   );
 }
 
-export function Search({ label, value }: { label: string; value: string | undefined }): VNode {
+export function Search({ label, value = "" }: { label: string; value: string | undefined }): VNode {
+  const input = useRef<HTMLInputElement>(null);
+  // The address lags behind fast typing, so it sets the text only when something else changed it.
+  useLayoutEffect(() => {
+    if (input.current && input.current !== document.activeElement) input.current.value = value;
+  }, [value]);
   return (
     <input
+      ref={input}
       type="search"
       size={34}
       aria-label={label}
       placeholder={label}
-      defaultValue={value}
       onInput={({ currentTarget }) => location.replace(amended({ q: currentTarget.value }))}
     />
   );

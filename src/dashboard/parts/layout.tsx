@@ -76,8 +76,8 @@ export function Table({ head, label, children }: Parent & { head: (string | fals
           <tr>
             {head
               .filter((name) => name !== false)
-              .map((name) => (
-                <th key={name} scope="col" class={name.startsWith(">") ? "right" : undefined}>
+              .map((name, at) => (
+                <th key={at} scope="col" class={name.startsWith(">") ? "right" : undefined}>
                   {name.replace(/^>/, "")}
                 </th>
               ))}

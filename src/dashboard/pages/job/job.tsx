@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import { MARKS_MAX } from "../../../job/marks.ts";
 import type { JobView } from "../../../job/view.ts";
 import { count } from "../../../reports/text.ts";
@@ -16,12 +17,15 @@ import { href, type Route } from "../../route.ts";
 import { ProgressTab } from "./progress.tsx";
 import { TrialsTab } from "./trials.tsx";
 
-const ResultsTab = lazy(async () => (await import("./results.tsx")).ResultsTab);
+const loadResults = async () => (await import("./results.tsx")).ResultsTab;
+const ResultsTab = lazy(loadResults);
 const EvolutionTab = lazy(async () => (await import("./evolution.tsx")).EvolutionTab);
 
 export function JobPage({ path: [, id = "", tab = "progress"], query }: Route): VNode {
   const from = Math.max(0, Math.floor(Number(query.from) || 0));
   const progress = useProgress(id, from, tab === "progress" ? MARKS_MAX : 0);
+  // The charts' code comes while the job does. If that fails, the tab asks again and says so.
+  useEffect(() => void (tab === "results" && loadResults().catch(() => {})), [tab]);
   return (
     <Loaded answer={progress} what="the job">
       {(followed) => <Tabs followed={followed} tab={tab} query={query} />}

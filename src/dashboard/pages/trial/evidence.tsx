@@ -52,8 +52,13 @@ export function Checks({ trial: { grade, grade_version, earlier_grades } }: Prop
           <div class="spread">
             <h3>{name}</h3>
             <span class="muted small">
-              {gated ? "an earlier stage failed" : credit > 0 && credit < 1 && `${share(credit)} credit`}
-              {weight !== 1 && ` (weight ${weight})`}
+              {[
+                gated && "an earlier stage failed",
+                credit > 0 && credit < 1 && `${share(credit)} credit`,
+                weight !== 1 && `weight ${weight}`,
+              ]
+                .filter(Boolean)
+                .join(", ")}
             </span>
           </div>
           {checks.map(({ passed, reason, changes = [] }, at) => (

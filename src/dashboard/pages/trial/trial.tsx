@@ -36,7 +36,8 @@ async function look(id: string, earlier: Seen | undefined): Promise<Seen> {
     return { state: next.state, events: detail.events, detail };
   }
   if (!earlier) return look(id, next);
-  return { state: next.state, events: next.state === "running" ? [...known, ...next.events] : [] };
+  // Between its end and its row, or while its job is paused, a trial keeps what has been seen of it.
+  return { state: next.state, events: next.state === "running" ? [...known, ...next.events] : earlier.events };
 }
 
 export function TrialPage({ path: [, id = ""], query }: Route): VNode {
@@ -72,7 +73,15 @@ export function TrialPage({ path: [, id = ""], query }: Route): VNode {
               ]}
               beside={
                 <div class="row">
-                  <LookBadge look={detail ? rowLook(detail) : STANDINGS[state === "running" ? "running" : "queued"]} />
+                  <LookBadge
+                    look={
+                      detail
+                        ? rowLook(detail)
+                        : state === "running"
+                          ? STANDINGS.running
+                          : ["Waiting", "plain", "queued"]
+                    }
+                  />
                   {detail && <Harms row={detail} />}
                 </div>
               }
@@ -99,7 +108,7 @@ export function TrialPage({ path: [, id = ""], query }: Route): VNode {
                 ]}
               />
             </Heading>
-            {state === "waiting" ? (
+            {state === "waiting" && events.length === 0 ? (
               <Empty title="This trial is not running">
                 <p>It appears here as soon as it starts. If its job is paused, resume the job.</p>
               </Empty>
