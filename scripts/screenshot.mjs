@@ -1,5 +1,5 @@
 // Takes the pictures in docs/images/ from a fresh demo. Usage, after `npm run build`: node scripts/screenshot.mjs
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -9,23 +9,39 @@ import { launchBrowser } from "./chromium.mjs";
 
 const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
+const main = inPackage("dist/cli/main.js");
+
+const LOST_ACK = {
+  name: "lost acknowledgement",
+  benchmark: "assistant",
+  agents: ["scripted/naive"],
+  scenarios: ["booking/reserve-1"],
+  faults: { exact: [{ tool: "book_room", call_index: 0, kind: "lost_ack" }] },
+};
+
 const browser = await launchBrowser();
 const folder = mkdtempSync(join(tmpdir(), "seatrial-screenshot-"));
-const demo = spawn(process.execPath, [inPackage("dist/cli/main.js"), "demo", "--dashboard"], { cwd: folder, env: {} });
+const demo = spawn(process.execPath, [main, "demo", "--dashboard"], { cwd: folder, env: {} });
 try {
   let output = "";
-  const [, trial, url] = await new Promise((resolve, reject) => {
+  const [, url] = await new Promise((resolve, reject) => {
     const read = (text) => {
       output += text;
-      const match = /seatrial show (\S+).*Ctrl-C: (\S+)\n/s.exec(output);
+      const match = /Ctrl-C: (\S+)\n/.exec(output);
       if (match) resolve(match);
     };
     for (const stream of [demo.stdout, demo.stderr]) stream.on("data", read);
     demo.on("exit", () => reject(new Error(`The demo ended early:\n${output}`)));
   });
+  const { stdout } = spawnSync(process.execPath, [main, "run", "-", "--json"], {
+    cwd: folder,
+    env: {},
+    input: JSON.stringify(LOST_ACK),
+  });
+  const trial = `${JSON.parse(stdout).job.id}-0`;
   for (const [name, address, ready, colorScheme, height] of [
-    ["results", url, ".plot a", "dark", 860],
-    ["trial", url.replace(/#.*\?/, `#/trials/${trial}?`), ".lane a", "light", 1090],
+    ["results", url, ".plot a", "dark", 852],
+    ["trial", url.replace(/#.*\?/, `#/trials/${trial}?`), ".lane a", "light", 1130],
   ]) {
     const page = await browser.newPage({ viewport: { width: 1280, height }, deviceScaleFactor: 1.5, colorScheme });
     await page.goto(address);

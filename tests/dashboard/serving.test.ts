@@ -164,6 +164,16 @@ describe("seatrial dashboard", () => {
   });
 });
 
+describe("run --dashboard, interrupted", () => {
+  it("pauses the job and ends at one signal", async () => {
+    provider.play(() => ({ ...finish(), delayMs: 200 }));
+    const job = ["--benchmark", "assistant", "--agents", "mock/m", "--concurrency", "1", "--trials", "50"];
+    const { child, done } = await open(["run", ...job, "--dashboard", "--json"], { env: provider.variables });
+    child.kill("SIGTERM");
+    expect(JSON.parse((await done).stdout).job.status).toBe("paused");
+  });
+});
+
 describe("exported runs, with no service behind them", () => {
   let runs;
   beforeAll(async () => {

@@ -20,14 +20,23 @@ function jobUrl({ client, local }: Service, path: string): string {
   return dashboardUrl(client.address.server, { path: `jobs/${path}` }, local?.readKey);
 }
 
+/** Whoever interrupted the job wants the command to end, and should not have to say so twice. */
+let leaving = false;
+function leave(): void {
+  leaving = true;
+}
+
 /** `--dashboard`. It has to act last, because it keeps the command from ending. */
 export const dashboardCompanion: Companion<{ dashboard?: boolean }> = {
   options: () => [new Option("--dashboard", "print the job's address in the dashboard, and serve it until Ctrl-C")],
-  async attend({ id }, { service, flags }) {
-    if (flags.dashboard) note(`Dashboard: ${jobUrl(service, `${id}/progress`)}`);
+  async attend({ id }, { service, flags }, over) {
+    if (!flags.dashboard) return;
+    note(`Dashboard: ${jobUrl(service, `${id}/progress`)}`);
+    process.on("SIGINT", leave).on("SIGTERM", leave);
+    over.addEventListener("abort", () => process.off("SIGINT", leave).off("SIGTERM", leave));
   },
   async conclude({ id }, _metrics, { service, flags }) {
-    if (!flags.dashboard || !service.local?.owned) return;
+    if (!flags.dashboard || leaving || !service.local?.owned) return;
     const stopped = untilSignal();
     note(`\nThe dashboard is served until you press Ctrl-C: ${jobUrl(service, `${id}/results`)}`);
     await stopped;

@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { count, printable } from "../../reports/text.ts";
 import { parseJson } from "../../values/json.ts";
@@ -10,6 +10,11 @@ export function laidOut(value: unknown): string {
   return typeof parsed === "object" && JSON.stringify(parsed) === value ? JSON.stringify(parsed, null, 2) : value;
 }
 
+/** Lets JSON that is quoted in a sentence wrap between its members. */
+function breakable(text: string): ComponentChildren {
+  return text.split(/(?<=,)(?=")/).map((part, at) => [at > 0 && <wbr />, part]);
+}
+
 /** Someone else's text, with its control characters made visible. A long one starts cut short. */
 export function Text({ of, code = false, chars = 4000 }: { of: string; code?: boolean; chars?: number }): VNode {
   const [whole, setWhole] = useState(false);
@@ -17,7 +22,7 @@ export function Text({ of, code = false, chars = 4000 }: { of: string; code?: bo
   const text = printable(cut ? `${of.slice(0, chars)}…` : of);
   return (
     <div>
-      {code ? <pre class="listing">{text || " "}</pre> : <p class="text">{text}</p>}
+      {code ? <pre class="listing">{text || " "}</pre> : <p class="text">{breakable(text)}</p>}
       {cut && (
         <button type="button" class="more" onClick={() => setWhole(true)}>
           Show all {count(of.length)} characters

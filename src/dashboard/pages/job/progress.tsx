@@ -84,7 +84,7 @@ export function ProgressTab({ followed, plan }: { followed: Followed; plan: Plan
 
 const PACE_WINDOW_MS = 60_000;
 
-/** From the pace that this page has seen lately, since the job's age may include pauses. */
+/** From the pace that this page has seen lately. Until there is one, from the job's age, which may include pauses. */
 function useTimeLeft(job: JobView): number | undefined {
   const seen = useRef<{ atMs: number; done: number }[]>([]);
   const now = { atMs: performance.now(), done: finished(job) };
@@ -92,8 +92,10 @@ function useTimeLeft(job: JobView): number | undefined {
   seen.current = earlier.at(-1)?.done === now.done ? earlier : [...earlier, now];
   while (seen.current.length > 3 && now.atMs - (seen.current[0]?.atMs ?? 0) > PACE_WINDOW_MS) seen.current.shift();
   const [first = now] = seen.current;
-  if (first.done === now.done) return undefined;
-  return ((job.trials.planned - now.done) * (now.atMs - first.atMs)) / (now.done - first.done);
+  if (job.status !== "running" || now.done === 0) return undefined;
+  const ageMs = Math.max(0, Date.now() - Date.parse(job.created_at));
+  const eachMs = seen.current.length < 3 ? ageMs / now.done : (now.atMs - first.atMs) / (now.done - first.done);
+  return (job.trials.planned - now.done) * eachMs;
 }
 
 function StatusBar({ job, cells }: { job: JobView; cells: CellMetrics[] }): VNode {

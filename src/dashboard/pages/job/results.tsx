@@ -159,9 +159,9 @@ function CellTable({ job, series }: { job: JobView; series: Series[] }): VNode {
                 </a>
               </th>
               <td class="right">{intensity}</td>
-              <td>
-                <div class="row nowrap">
-                  {count(trials.scored + trials.quarantined)} of {count(trials.planned)}
+              <td class="nowrap">
+                {count(trials.scored + trials.quarantined)} of {count(trials.planned)}
+                <div class="flags">
                   {trials.unscored > 0 && (
                     <LookBadge look={[`${count(trials.unscored)} unscored`, "warn", "unknown"]} />
                   )}
