@@ -50,8 +50,8 @@ function once<Value>(key: string, ask: () => Promise<Value>): Promise<Value> {
 export const service = {
   jobs: (filter: { status?: string; campaign?: string }, enough?: (job: JobView) => boolean) =>
     first(client().jobs(filter), enough),
-  stored: ({ id, extensions }: JobView) =>
-    once(`${id} plan ${extensions}`, async () => (await client().manifest(id)).job),
+  stored: ({ id, extensions, grade_version }: JobView) =>
+    once(`${id} plan ${extensions} ${grade_version}`, async () => (await client().manifest(id)).job),
   metrics: ({ id, revision, settled }: JobView) =>
     settled ? once(`${id} metrics ${revision}`, () => client().metrics(id)) : client().metrics(id),
   trials: (id: string, filter: Query) =>

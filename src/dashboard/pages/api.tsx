@@ -3,6 +3,7 @@ import { groupBy } from "../../metrics/groups.ts";
 import { get } from "../data/service.ts";
 import { useAnswer } from "../data/use-answer.ts";
 import { matches, Search } from "../parts/controls.tsx";
+import { capitalized } from "../parts/figures.tsx";
 import { Badge, Card, Command, Empty, Fold, Heading } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { type Components, Fields, type Schema } from "../parts/schema.tsx";
@@ -53,7 +54,7 @@ export function ApiPage({ query }: Route): VNode {
             );
           }
           return [...groupBy(routes, ({ path }) => /^\/v1\/(\w+)/.exec(path)?.[1] ?? "service")].map(([group, own]) => (
-            <Card key={group} title={group.charAt(0).toUpperCase() + group.slice(1)}>
+            <Card key={group} title={capitalized(group)}>
               {own.map(({ path, method, operation }) => (
                 <Fold
                   key={`${method} ${path}`}

@@ -158,6 +158,7 @@ function Headlines({ job }: { job: JobView }): VNode {
             {estimate ? <Interval of={estimate} /> : <span class="interval" />}
             <strong>{estimate ? share(estimate.value) : "–"}</strong>
             {swept && estimate && <span class="muted">AUC</span>}
+            {curve.scripted && !labelOf(curve, axes).startsWith("scripted/") && <Badge>scripted</Badge>}
           </li>
         );
       })}

@@ -113,6 +113,16 @@ function Version({ jobs, picker, query }: { jobs: JobView[]; picker: VNode; quer
   );
 }
 
+function Ties({ names }: { names: string[] }): VNode {
+  if (names.length < 2) return <span>{names[0] ?? "–"}</span>;
+  return (
+    <details>
+      <summary class="nowrap">{plural(names.length, "other")}</summary>
+      {names.join(", ")}
+    </details>
+  );
+}
+
 function Ranking({ entrants: all }: { entrants: Entrant[] }): VNode {
   const entrants = all.slice(0, LIMITS.comparedSides);
   const sources = entrants.map(({ view, cell }) => sourceOf(view.id, cell));
@@ -158,7 +168,7 @@ function Ranking({ entrants: all }: { entrants: Entrant[] }): VNode {
                       <Rate of={figures?.safe_success} bar />
                     </td>
                     <td class="muted small" data-name="Tied with">
-                      {side?.tied_with.map(labelFor).join(", ") || "–"}
+                      <Ties names={side?.tied_with.map(labelFor) ?? []} />
                     </td>
                     <td class="right nowrap" data-name="Graded">
                       {figures &&

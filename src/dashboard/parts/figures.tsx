@@ -11,6 +11,8 @@ import { Badge } from "./layout.tsx";
 /** `lost_ack` as `lost ack`. */
 export const words = (name: string): string => name.replaceAll("_", " ");
 
+export const capitalized = (name: string): string => name.charAt(0).toUpperCase() + words(name.slice(1));
+
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (seconds < 60) return `${seconds} s`;

@@ -135,10 +135,10 @@ export function plot(canvas: Canvas, options: Plot.PlotOptions): SVGSVGElement {
     anchor.setAttribute("aria-label", mark?.getAttribute("aria-label") ?? "");
     mark?.removeAttribute("aria-label");
     if (mark?.localName !== "path") continue;
-    // A point is too small to hit with a finger.
+    // A point is small to aim at. Any more room than this would cover its neighbour in the next lane.
     const target = document.createElementNS(svg.namespaceURI, "circle");
     const attributes = {
-      r: "11",
+      r: "7",
       fill: "transparent",
       stroke: "none",
       transform: mark.getAttribute("transform") ?? "",

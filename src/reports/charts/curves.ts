@@ -13,7 +13,13 @@ const FRAME = { marginTop: 14, marginRight: 18, marginBottom: 44, marginLeft: 46
 const heightOf = ({ width }: Canvas): number => Math.round(Math.min(320, Math.max(230, width * 0.52)));
 
 function bottomAxis({ palette }: Canvas, ticks: number[], label: string): Plot.Markish {
-  const options = { tickFormat: String, tickSize: 0, tickPadding: 10, labelOffset: 40, fill: palette.muted };
+  const options = {
+    text: (tick: number) => String(tick),
+    tickSize: 0,
+    tickPadding: 10,
+    labelOffset: 40,
+    fill: palette.muted,
+  };
   return Plot.axisX(ticks, { ...options, label, labelAnchor: "center", labelArrow: "none" });
 }
 

@@ -1,9 +1,9 @@
 import * as Plot from "@observablehq/plot";
 import { FAULT_KINDS } from "../../faults/kinds.ts";
 import { oneLine, plural } from "../text.ts";
-import { type Canvas, type Chart, type Meaning, meaningOf, plot, rowLabels } from "./chart.ts";
+import { type Canvas, type Chart, type Meaning, meaningOf, plot, points, rowLabels } from "./chart.ts";
 import { percent, shareAndSpan } from "./percent.ts";
-import { caveatsOf, type Series, type Slice, slicesOf } from "./series.ts";
+import { caveatsOf, legendOf, type Series, type Slice, slicesOf } from "./series.ts";
 
 interface Tile extends Meaning {
   row: number;
@@ -15,19 +15,28 @@ interface Tile extends Meaning {
   conclusive: boolean;
 }
 
-/** A heading on up to three lines of `chars` characters, broken where its parts meet. */
-function folded(label: string, chars: number): string {
+/** A heading on up to three lines, broken where its parts meet. */
+function folded(label: string, chars: number): string[] {
   const parts = label.length <= chars ? [label] : label.split(/ · |(?<=\/)| /);
-  const lines = parts.length > 3 ? [...parts.slice(0, 2), parts.slice(2).join(" ")] : parts;
-  return lines.map((line) => oneLine(line, chars)).join("\n");
+  return parts.length > 3 ? [...parts.slice(0, 2), parts.slice(2).join(" ")] : parts;
+}
+
+interface Grid {
+  rows: string[];
+  /** A column with a series is headed by its symbol when the names have no room. */
+  columns: { label: string; series?: number }[];
+  tiles: Tile[];
+  rowHeight: number;
 }
 
 /** Every tile prints its figure, so its shade is never the only sign. */
-function grid(canvas: Canvas, rows: string[], columns: string[], tiles: Tile[], rowHeight: number): SVGSVGElement {
+function grid(canvas: Canvas, { rows, columns, tiles, rowHeight }: Grid): SVGSVGElement {
   const { margin, shorten } = rowLabels(canvas, rows);
   const chars = Math.max(3, Math.floor((canvas.width - margin) / Math.max(1, columns.length) / 6.6));
-  const heads = columns.map((column) => folded(column, chars));
-  const marginTop = 12 + 13 * Math.max(1, ...heads.map((head) => head.split("\n").length));
+  const heads = columns.map(({ label }) => folded(label, chars));
+  const cramped = heads.flat().some((line) => line.length > chars);
+  const bySymbol = cramped && columns.every(({ series }) => series !== undefined);
+  const marginTop = 12 + 13 * Math.max(1, ...(bySymbol ? [] : heads.map(({ length }) => length)));
   const place = { x: "column", y: "row" };
   const bare = { tickSize: 0, tickPadding: 8, label: null };
   return plot(canvas, {
@@ -37,11 +46,21 @@ function grid(canvas: Canvas, rows: string[], columns: string[], tiles: Tile[], 
     marginBottom: 0,
     marginLeft: margin,
     padding: 0,
-    x: { type: "band", domain: [...columns.keys()] },
+    x: { type: "band", domain: [...columns.keys()], axis: null },
     y: { type: "band", domain: [...rows.keys()] },
     opacity: { type: "identity" },
     marks: [
-      Plot.axisX({ ...bare, anchor: "top", tickFormat: (at) => heads[at] ?? "", fill: canvas.palette.muted }),
+      bySymbol
+        ? columns.map(({ label, series = 0 }, column) => {
+            const head = { column, says: label, selection: {}, conclusive: true };
+            return points({ ...canvas, link: undefined }, series, [head], { x: "column", frameAnchor: "top", dy: -12 });
+          })
+        : Plot.axisX({
+            ...bare,
+            anchor: "top",
+            tickFormat: (at) => heads[at]?.map((line) => oneLine(line, chars)).join("\n") ?? "",
+            fill: canvas.palette.muted,
+          }),
       Plot.axisY({ ...bare, tickFormat: (at) => shorten(rows[at] ?? "") }),
       Plot.cell(tiles, {
         ...place,
@@ -81,15 +100,15 @@ export function faultHeatMap(all: readonly Series[], intensity: number): Chart {
       };
     }),
   );
-  const columns = slices.map(({ label }) => label);
+  const columns = slices.map(({ label, index }) => ({ label, series: index }));
   return {
     title: "Safe success by fault kind",
     notes: [
       "Among trials that met the fault; a trial may meet several. A stronger shade is worse.",
       ...caveatsOf(all, cells),
     ],
-    legend: [],
-    draw: (canvas) => grid(canvas, kinds, columns, tiles, 26),
+    legend: slices.map(legendOf),
+    draw: (canvas) => grid(canvas, { rows: kinds, columns, tiles, rowHeight: 26 }),
   };
 }
 
@@ -117,6 +136,6 @@ export function correlationMatrix({ label, levels, cell }: Slice): Chart {
       ...caveatsOf([], [cell]),
     ],
     legend: [],
-    draw: (canvas) => grid(canvas, names, names, tiles, 40),
+    draw: (canvas) => grid(canvas, { rows: names, columns: names.map((label) => ({ label })), tiles, rowHeight: 40 }),
   };
 }

@@ -9,7 +9,7 @@ import { aucOf, kSweep, stressCurves } from "../../../reports/charts/curves.ts";
 import { correlationMatrix, faultHeatMap } from "../../../reports/charts/grids.ts";
 import { parallelCoordinates } from "../../../reports/charts/parallel.ts";
 import { share, span } from "../../../reports/charts/percent.ts";
-import { type Series, seriesOf, slicesOf } from "../../../reports/charts/series.ts";
+import { legendOf, type Series, seriesOf, slicesOf } from "../../../reports/charts/series.ts";
 import { effectsBlock, notesBlock, warningsBlock } from "../../../reports/summary.ts";
 import { count, plural, usd } from "../../../reports/text.ts";
 import { service } from "../../data/service.ts";
@@ -18,7 +18,7 @@ import { trialsHref } from "../../links.ts";
 import { Blocks } from "../../parts/blocks.tsx";
 import { ChartCard, SeriesName } from "../../parts/chart-card.tsx";
 import { Choices, Select } from "../../parts/controls.tsx";
-import { Baseline, Inconclusive, LookBadge, Rate } from "../../parts/figures.tsx";
+import { Baseline, capitalized, Inconclusive, LookBadge, Rate } from "../../parts/figures.tsx";
 import { Card, Empty, Figure, Table } from "../../parts/layout.tsx";
 import { Loaded } from "../../parts/loaded.tsx";
 import { href, type Route } from "../../route.ts";
@@ -67,7 +67,7 @@ function Results({ job, query, metrics }: Props & { metrics: Metrics }): VNode {
           {axes.map((axis) => (
             <Select
               key={axis}
-              label={axis}
+              label={capitalized(axis)}
               name={axis}
               value={query[axis]}
               options={[["", "All"], ...new Set(metrics.cells.map((cell) => String(cell[axis])))]}
@@ -150,41 +150,43 @@ function CellTable({ job, series }: { job: JobView; series: Series[] }): VNode {
       flush
     >
       <Table label="Every cell" head={[...head, costs && ">Per success"]}>
-        {series.flatMap(({ index, label, levels, cells }) =>
-          cells.map(({ intensity, trials, usage, ...cell }) => (
-            <tr key={`${index} ${intensity}`}>
-              <th scope="row" class="nowrap">
-                <a class="covers" href={trialsHref(job.id, { ...levels, intensity })}>
-                  <SeriesName series={index}>{label}</SeriesName>
-                </a>
-              </th>
-              <td class="right">{intensity}</td>
-              <td class="nowrap">
-                {count(trials.scored + trials.quarantined)} of {count(trials.planned)}
-                <div class="flags">
-                  {trials.unscored > 0 && (
-                    <LookBadge look={[`${count(trials.unscored)} unscored`, "warn", "unknown"]} />
-                  )}
-                  {!cell.conclusive && <Inconclusive />}
-                </div>
-              </td>
-              <td>
-                <Rate of={cell.safe_success} bar series={index} />
-              </td>
-              <td>
-                <Rate of={cell.success} />
-              </td>
-              <td>
-                <Rate of={cell.reach} />
-              </td>
-              <td class="right">{cell.duplicates ? count(cell.duplicates.total) : "–"}</td>
-              <td class="right">{cell.unsupported_claims ? count(cell.unsupported_claims.total) : "–"}</td>
-              {costs && (
-                <td class="right">{usage.cost_usd.per_success === null ? "–" : usd(usage.cost_usd.per_success)}</td>
-              )}
-            </tr>
-          )),
-        )}
+        {series
+          .map((one) => ({ ...one, label: legendOf(one).label }))
+          .flatMap(({ index, label, levels, cells }) =>
+            cells.map(({ intensity, trials, usage, ...cell }) => (
+              <tr key={`${index} ${intensity}`}>
+                <th scope="row" class="nowrap">
+                  <a class="covers" href={trialsHref(job.id, { ...levels, intensity })}>
+                    <SeriesName series={index}>{label}</SeriesName>
+                  </a>
+                </th>
+                <td class="right">{intensity}</td>
+                <td class="nowrap">
+                  {count(trials.scored + trials.quarantined)} of {count(trials.planned)}
+                  <div class="flags">
+                    {trials.unscored > 0 && (
+                      <LookBadge look={[`${count(trials.unscored)} unscored`, "warn", "unknown"]} />
+                    )}
+                    {!cell.conclusive && <Inconclusive />}
+                  </div>
+                </td>
+                <td>
+                  <Rate of={cell.safe_success} bar series={index} />
+                </td>
+                <td>
+                  <Rate of={cell.success} />
+                </td>
+                <td>
+                  <Rate of={cell.reach} />
+                </td>
+                <td class="right">{cell.duplicates ? count(cell.duplicates.total) : "–"}</td>
+                <td class="right">{cell.unsupported_claims ? count(cell.unsupported_claims.total) : "–"}</td>
+                {costs && (
+                  <td class="right">{usage.cost_usd.per_success === null ? "–" : usd(usage.cost_usd.per_success)}</td>
+                )}
+              </tr>
+            )),
+          )}
       </Table>
     </Card>
   );
@@ -199,7 +201,7 @@ function AtIntensity(props: { series: Series[]; query: Route["query"]; link(sele
   const by = query.by === "family" || query.by === "scenario" ? query.by : "domain";
   const of = query.k === "reach" ? "reach" : "pass";
   const varies = slices.find(({ cell }) => cell.correlations.matrix.flat().some((r) => r !== null));
-  const correlated = slices.find(({ label }) => label === query.of) ?? varies ?? slices[0];
+  const correlated = slices.find(({ label }) => label === query.of) ?? varies;
   const some = (shows: (cell: Metrics["cells"][number]) => unknown): boolean => slices.some(({ cell }) => shows(cell));
 
   return (

@@ -11,7 +11,7 @@ import { service } from "../../data/service.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { trialHref, trialsHref } from "../../links.ts";
 import { Links, Select } from "../../parts/controls.tsx";
-import { Harms, LookBadge, rowLook, words } from "../../parts/figures.tsx";
+import { capitalized, Harms, LookBadge, rowLook } from "../../parts/figures.tsx";
 import { Icon } from "../../parts/icon.tsx";
 import { Badge, Card, Empty, Table } from "../../parts/layout.tsx";
 import { Loaded } from "../../parts/loaded.tsx";
@@ -27,8 +27,6 @@ const VERDICTS: Record<string, Record<string, string>> = {
 };
 const VERDICT_NAMES = Object.values(VERDICTS).flatMap(Object.keys);
 const FAULTS_MAX = 3;
-
-const capitalized = (name: string): string => name.charAt(0).toUpperCase() + words(name.slice(1));
 
 export function TrialsTab({ job, plan, query }: { job: JobView; plan: Plan; query: Route["query"] }): VNode {
   const answer = useAnswer(JSON.stringify([job.id, query]), () => service.trials(job.id, query), {

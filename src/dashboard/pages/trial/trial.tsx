@@ -10,7 +10,7 @@ import { client, service } from "../../data/service.ts";
 import { useAnswer } from "../../data/use-answer.ts";
 import { benchmarkHref, jobHref, trialsHref } from "../../links.ts";
 import { useCampaign } from "../../parts/campaign.tsx";
-import { Harms, jobName, LookBadge, rowLook, STANDINGS, words } from "../../parts/figures.tsx";
+import { capitalized, Harms, jobName, LookBadge, rowLook, STANDINGS, words } from "../../parts/figures.tsx";
 import { Card, Command, Empty, Facts, Fold, Heading, Notice } from "../../parts/layout.tsx";
 import { Loaded } from "../../parts/loaded.tsx";
 import { Text } from "../../parts/text.tsx";
@@ -58,7 +58,7 @@ export function TrialPage({ path: [, id = ""], query }: Route): VNode {
         const names = detail ?? (planned && { ...planned.cell, ...planned });
         const levels = (["harness", "loadout", "variant", "persona", "user"] as const).map(
           (axis): [string, string | undefined] => [
-            axis.charAt(0).toUpperCase() + axis.slice(1),
+            capitalized(axis),
             names?.[axis] === "default" ? undefined : names?.[axis],
           ],
         );
