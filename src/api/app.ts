@@ -13,6 +13,7 @@ import { benchmarkRoutes } from "./routes/benchmarks.ts";
 import { controlRoutes } from "./routes/control.ts";
 import { deliveryRoutes } from "./routes/deliveries.ts";
 import { evolutionRoutes } from "./routes/evolution.ts";
+import { externalRoutes } from "./routes/external/index.ts";
 import { jobRoutes } from "./routes/jobs.ts";
 import { keyRoutes } from "./routes/keys.ts";
 import { metricsRoutes } from "./routes/metrics.ts";
@@ -41,6 +42,7 @@ const ROUTES: Route[] = [
   ...controlRoutes,
   ...metricsRoutes,
   ...trialRoutes,
+  ...externalRoutes,
   ...evolutionRoutes,
   ...progressRoutes,
   ...deliveryRoutes,

@@ -5,6 +5,7 @@ import { ApiError } from "../client/transport.ts";
 import { InvalidInput } from "../values/invalid.ts";
 import { registerAuthoring } from "./commands/authoring.ts";
 import { registerBenchmarks } from "./commands/benchmarks.ts";
+import { registerBridge } from "./commands/bridge.ts";
 import { registerCompare } from "./commands/compare.ts";
 import { registerControl } from "./commands/control.ts";
 import { registerDashboard } from "./commands/dashboard.ts";
@@ -23,6 +24,7 @@ import { registerShow } from "./commands/show.ts";
 import { registerShrink } from "./commands/shrink.ts";
 import { registerVerify } from "./commands/verify.ts";
 import { registerWebhooks } from "./commands/webhooks.ts";
+import { registerWork } from "./commands/work.ts";
 import { loadDotEnv } from "./local/variables.ts";
 import { EXIT, examples, note } from "./output.ts";
 
@@ -41,6 +43,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
     registerShrink,
     registerEvolution,
   ],
+  "Outside agents:": [registerWork, registerBridge],
   "The service:": [registerServe, registerKeys, registerWebhooks],
 };
 

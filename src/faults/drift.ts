@@ -58,7 +58,13 @@ export class Contract {
     });
     const input_schema: JsonObject = { ...schema, properties: Object.fromEntries(properties) };
     if (Array.isArray(schema.required)) input_schema.required = schema.required.map(rename);
-    return { ...this.original, name: this.name, input_schema };
+    const { http } = this.original;
+    // A path has places, not names, so a client that fills it in goes on working. A changed unit must still be refused.
+    const path = changes.reduce(
+      (text, { was, now, multiply_by }) => (multiply_by === undefined ? text.replace(`{${was}}`, `{${now}}`) : text),
+      http?.path ?? "",
+    );
+    return { ...this.original, name: this.name, input_schema, ...(http && { http: { ...http, path } }) };
   }
 
   /** The refusal of a call in a form that no longer holds, with the drift that outdated it. */
