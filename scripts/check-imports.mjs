@@ -13,6 +13,7 @@ const CORE = [
   "src/grading/",
   "src/metrics/",
   "src/job/",
+  "src/mcp/",
   "scenarios/",
 ];
 const PARTS = ["src/models/", "src/agents/", "src/sources/", "src/evolution/", "src/store/"];

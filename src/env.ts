@@ -1,5 +1,6 @@
 import type { Coordinator } from "../durable-objects/coordinator.ts";
 import type { ProviderGate } from "../durable-objects/provider-gate.ts";
+import type { Relay } from "../durable-objects/relay.ts";
 import type { TrialHost } from "../durable-objects/trial-host.ts";
 import type { WebhookMessage } from "../queues/webhooks.ts";
 import { DEPLOYED_PACE, LOCAL_PACE, type Pace } from "./job/pace.ts";
@@ -12,6 +13,7 @@ export interface Env {
   COORDINATOR: DurableObjectNamespace<Coordinator>;
   TRIAL_HOST: DurableObjectNamespace<TrialHost>;
   PROVIDER_GATE: DurableObjectNamespace<ProviderGate>;
+  RELAY: DurableObjectNamespace<Relay>;
   TRIALS: Queue<Order>;
   RESULTS: Queue<ResultsMessage>;
   WEBHOOKS: Queue<WebhookMessage>;

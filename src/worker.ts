@@ -5,6 +5,7 @@ import { unsettledJobs } from "./store/jobs.ts";
 
 export { Coordinator } from "../durable-objects/coordinator.ts";
 export { ProviderGate } from "../durable-objects/provider-gate.ts";
+export { Relay } from "../durable-objects/relay.ts";
 export { TrialHost } from "../durable-objects/trial-host.ts";
 
 export default {

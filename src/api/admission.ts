@@ -3,6 +3,7 @@ import { isScripted, SCRIPTED } from "../agents/scripted/index.ts";
 import type { Manifest } from "../benchmark/loaded.ts";
 import { type Env, paceOf } from "../env.ts";
 import { pinnedManifest, resolveBenchmark } from "../host/catalogue.ts";
+import { surveyLoadouts } from "../host/survey.ts";
 import { sourceFlaw } from "../host/tool-sources.ts";
 import { addressFlaw } from "../job/addresses.ts";
 import { resolveAxes } from "../job/axes.ts";
@@ -37,7 +38,8 @@ export async function admitJob(env: Env, id: string, spec: JobSpec): Promise<{ j
   };
   const webhookFlaw = spec.webhook && addressFlaw(spec.webhook.url, { local: env.LOCAL !== undefined });
   if (webhookFlaw) throw new InvalidInput(webhookFlaw, "/webhook/url");
-  return { job: await vetJob(env, job, spec.limits.max_cost_usd !== undefined), manifest };
+  const vetted = await vetJob(env, job, spec.limits.max_cost_usd !== undefined);
+  return { job: await surveyLoadouts(env, vetted, manifest), manifest };
 }
 
 export async function admitExtension(env: Env, job: Job, extension: Extension, capped: boolean): Promise<Job> {
@@ -55,7 +57,7 @@ export async function admitExtension(env: Env, job: Job, extension: Extension, c
   };
   const planned = planOf(env, spec, await pinnedManifest(env, job.benchmark), job.plan);
   const extensions = [...job.extensions, { ...extension, at: new Date().toISOString() }];
-  return vetJob(env, { ...job, spec, ...planned, extensions }, capped);
+  return vetJob(env, { ...job, spec, ...planned, loadouts: job.loadouts, extensions }, capped);
 }
 
 /** The job under a new grading. The new version of its benchmark may differ from the old in its rubrics alone. */

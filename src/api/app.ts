@@ -18,6 +18,7 @@ import { jobRoutes } from "./routes/jobs.ts";
 import { keyRoutes } from "./routes/keys.ts";
 import { metricsRoutes } from "./routes/metrics.ts";
 import { progressRoutes } from "./routes/progress.ts";
+import { relayRoutes } from "./routes/relay.ts";
 import { replayRoutes } from "./routes/replay.ts";
 import { trialRoutes } from "./routes/trials.ts";
 
@@ -45,6 +46,7 @@ const ROUTES: Route[] = [
   ...externalRoutes,
   ...evolutionRoutes,
   ...progressRoutes,
+  ...relayRoutes,
   ...deliveryRoutes,
   ...benchmarkRoutes,
   ...replayRoutes,

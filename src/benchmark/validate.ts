@@ -6,7 +6,7 @@ import type { Benchmark } from "./definition.ts";
 import type { Scenario } from "./scenario.ts";
 
 /** What every provider accepts as a function's name, with room for the suffix of `renamed_tool`. */
-const TOOL_NAME = /^[a-zA-Z0-9_-]{1,60}$/;
+export const TOOL_NAME = /^[a-zA-Z0-9_-]{1,60}$/;
 const BENCHMARK_NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 
 /** Names of the tools that the trial itself provides. */

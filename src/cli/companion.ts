@@ -11,6 +11,8 @@ export interface Occasion<Flags> {
   command: Follower;
   service: Service;
   flags: ServiceFlags & Flags;
+  /** For `run`: the job as the user gave it, before its benchmark was pushed, and the folder of its file. */
+  given?: { job: JobRequest; folder: string };
 }
 
 /** Something that goes along with a job while a command follows it, such as the dashboard or the export. */

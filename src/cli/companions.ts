@@ -1,8 +1,8 @@
-import { workersCompanion } from "./agents/workers.ts";
-import type { Companion } from "./companion.ts";
-import { dashboardCompanion } from "./dashboard/companion.ts";
-import { evolutionCompanion } from "./evolution.ts";
-import { exportCompanion } from "./export/companion.ts";
-
 /** In the order in which they act. */
-export const COMPANIONS: Companion[] = [workersCompanion, evolutionCompanion, exportCompanion, dashboardCompanion];
+export const COMPANIONS: Companion[] = [
+  workersCompanion,
+  toolRelay,
+  evolutionCompanion,
+  exportCompanion,
+  dashboardCompanion,
+];

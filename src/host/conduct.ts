@@ -90,7 +90,8 @@ async function act(hands: Stagehands, planned: PlannedTrial, how: Conducting): P
       {
         ...stagingOf(job, planned),
         composites: [...(await libraryOf(job.loadouts[cell.loadout])), ...(how.composites ?? [])],
-        openSource: (spec, brief) => openSource(spec, { id: trialId(job.id, planned.position), brief, variables: env }),
+        openSource: (spec, brief) =>
+          openSource(spec, { id: trialId(job.id, planned.position), job: job.id, brief, variables: env }),
         user: ({ user }) => {
           const model = player.model === SCRIPTED_USER ? undefined : hands.model("user", player);
           return user ? simulatedUser({ user, persona: cell.persona, rules, model }) : undefined;

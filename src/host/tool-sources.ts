@@ -3,15 +3,20 @@ import type { Brief } from "../benchmark/loaded.ts";
 import type { ToolSession } from "../benchmark/source.ts";
 import type { Env } from "../env.ts";
 import { LIBRARY } from "../job/library.ts";
+import { MCP, parseMcpSource, TOOLBASE } from "../mcp/source.ts";
+import { mcpSession } from "../sources/mcp.ts";
 import { CODE } from "../trial/sources.ts";
 import type { Composite } from "../trial/trial.ts";
 import { Unscorable } from "../trial/verbs.ts";
 import { WORKSPACE } from "../trial/workspace.ts";
 import { unknownName } from "../values/suggest.ts";
+import { connectTo, mcpFlaw } from "./mcp-sources.ts";
 
 export interface SourceContext {
   /** The trial's id, which is the same after a restart. */
   id: string;
+  /** The job, whose relay reaches the servers that the service cannot. */
+  job?: string;
   brief: Brief;
   variables: Env;
 }
@@ -22,8 +27,20 @@ interface SourceType {
   open(spec: SourceSpec, context: SourceContext): Promise<ToolSession>;
 }
 
+async function mcpType(): Promise<SourceType> {
+  return {
+    flaw: mcpFlaw,
+    async open(spec, { job, brief, variables }) {
+      const connection = await connectTo(spec, variables, job);
+      return mcpSession(parseMcpSource(spec), connection, brief.setup[spec.name ?? spec.type] ?? {});
+    },
+  };
+}
+
 /** The types of tool source beside the two that the core opens itself. */
 const TYPES: Record<string, () => Promise<SourceType>> = {
+  [MCP]: mcpType,
+  [TOOLBASE]: mcpType,
   async thinkingbox() {
     const { openThinkingbox, thinkingboxFlaw } = await import("../sources/thinkingbox.ts");
     return { flaw: (_spec, env) => thinkingboxFlaw(env), open: openThinkingbox };

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import type { Command } from "commander";
 import type { Client } from "../../client/client.ts";
 import type { JobRequest } from "../../job/spec.ts";
@@ -45,7 +46,8 @@ export function asRun(command: Command, complete = async (job: JobRequest, _clie
       throw source.placed(error);
     };
     await withService(flags, async (service) => {
-      const occasion = { command: "run", service, flags } as const;
+      const given = { job: source.job, folder: dirname(file ?? ".") };
+      const occasion = { command: "run", service, flags, given } as const;
       const request = await complete(await adjusted(source.job, occasion), service.client);
       if (flags.dryRun) {
         const preview = await service.client.preview(request).catch(placed);

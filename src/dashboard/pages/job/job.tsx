@@ -98,6 +98,7 @@ const PAUSES: Record<NonNullable<JobView["reason"]>, string> = {
   model: "a model cannot be used",
   agent: "the agent cannot run",
   benchmark: "the benchmark cannot run",
+  source: "a tool source cannot be used",
 };
 
 /** Why a job stands still with work left, and the command that takes it up. */

@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { JOB_ID } from "../../job/plan.ts";
+import { LIMITS } from "../../limits.ts";
+import { relayMessageSchema } from "../../mcp/relay.ts";
+import { Problem } from "../problem.ts";
+import { route } from "../route.ts";
+
+export const relayRoutes = [
+  route({
+    method: "post",
+    path: "/v1/jobs/:id/relay",
+    summary: "Relay a job's calls to MCP servers on another machine",
+    description: "For the command line of the same release. A poll waits some seconds for an errand.",
+    access: "submit",
+    body: relayMessageSchema,
+    bodyBytesMax: LIMITS.uploadBytes,
+    answers: {
+      200: {
+        description: "The sessions to open or close, and the calls to make.",
+        schema: z.object({ errands: z.array(z.looseObject({ id: z.string(), verb: z.string() })) }),
+      },
+    },
+    async handle({ env, param, body }) {
+      // The coordinator is not asked whether the job exists: that would cost it two requests for each tool call.
+      if (!JOB_ID.test(param("id"))) throw new Problem(404, "That is not a job's id.");
+      const errands = await env.RELAY.getByName(param("id")).exchange(JSON.stringify(body));
+      return new Response(errands, { headers: { "content-type": "application/json" } });
+    },
+  }),
+];

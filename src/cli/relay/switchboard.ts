@@ -1,0 +1,122 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Client } from "../../client/client.ts";
+import { ApiError } from "../../client/transport.ts";
+import type { Connection } from "../../mcp/connection.ts";
+import type { Errand, Errands, Outcome, RelayMessage } from "../../mcp/relay.ts";
+import { messageOf } from "../../values/invalid.ts";
+import type { Server } from "./server.ts";
+
+const RETRY_MS = 500;
+const ANSWER_CHARS_MAX = 2 * 1024 * 1024;
+
+/** Runs a job's errands on this machine's servers, each exactly once, whatever is lost on the way. */
+export class Switchboard {
+  readonly #relay = randomUUID();
+  readonly #client: Client;
+  readonly #path: string;
+  /** By the digest of their settings. */
+  readonly #servers: ReadonlyMap<string, Server>;
+  readonly #sessions = new Map<string, Promise<Connection>>();
+  /** Every errand that the service may still be waiting for, with its outcome once it has one. */
+  readonly #held = new Map<string, Outcome | undefined>();
+  #answering = false;
+  #interrupted = false;
+
+  constructor(client: Client, job: string, servers: ReadonlyMap<string, Server>) {
+    this.#client = client;
+    this.#path = `/v1/jobs/${job}/relay`;
+    this.#servers = servers;
+  }
+
+  async run(over: AbortSignal): Promise<void> {
+    // Ctrl-C reaches the servers too. That they die of it must not leave their trials unscored.
+    const interrupt = (): void => {
+      this.#interrupted = true;
+    };
+    process.on("SIGINT", interrupt);
+    try {
+      while (!over.aborted) {
+        const polled = await this.#send({ verb: "poll", relay: this.#relay, holding: [...this.#held.keys()] }, over);
+        for (const { id, ...errand } of polled?.errands ?? []) void this.#take(id, errand, over);
+      }
+    } finally {
+      process.off("SIGINT", interrupt);
+      const body = { verb: "leave", relay: this.#relay };
+      await Promise.allSettled([
+        this.#client.request("POST", this.#path, { body, signal: AbortSignal.timeout(5000) }),
+        ...[...this.#sessions.values()].map(async (opening) => (await opening).close()),
+      ]);
+    }
+  }
+
+  async #take(id: string, errand: Errand, over: AbortSignal): Promise<void> {
+    this.#held.set(id, undefined);
+    const outcome = await this.#carryOut(errand).catch(
+      (error: unknown): Outcome => ({ status: "failed", message: messageOf(error) }),
+    );
+    this.#held.set(id, outcome.status === "failed" && this.#interrupted ? { status: "lost" } : outcome);
+    if (this.#answering) return;
+    this.#answering = true;
+    for (let ready = this.#ready(); ready.length > 0 && !over.aborted; ready = this.#ready()) {
+      const message = { verb: "answer", outcomes: Object.fromEntries(ready) } as const;
+      try {
+        if (await this.#send(message, over)) for (const [answered] of ready) this.#held.delete(answered);
+      } catch (error) {
+        // The service will not take one of these, such as a reply that nests too deeply.
+        for (const [refused] of ready) this.#held.set(refused, { status: "failed", message: messageOf(error) });
+        await sleep(RETRY_MS);
+      }
+    }
+    this.#answering = false;
+  }
+
+  async #carryOut(errand: Errand): Promise<Outcome> {
+    if (errand.verb === "open") {
+      const server = this.#servers.get(errand.source);
+      if (!server) throw new Error("The relay was asked for a source that is not among the job's.");
+      const opening = server.connect();
+      this.#sessions.set(errand.session, opening);
+      const {
+        call: _call,
+        close: _close,
+        ...greeting
+      } = await opening.catch((error: unknown) => {
+        this.#sessions.delete(errand.session);
+        throw error;
+      });
+      return { status: "done", value: greeting };
+    }
+    const connection = await this.#sessions.get(errand.session);
+    if (!connection) return { status: "lost" };
+    if (errand.verb === "call") return { status: "done", value: await connection.call(errand.tool, errand.arguments) };
+    await connection.close();
+    this.#sessions.delete(errand.session);
+    return { status: "done", value: null };
+  }
+
+  /** As many outcomes as suit one request. */
+  #ready(): [string, Outcome][] {
+    const ready: [string, Outcome][] = [];
+    let chars = 0;
+    for (const [id, outcome] of this.#held) {
+      if (!outcome) continue;
+      chars += JSON.stringify(outcome).length;
+      if (ready.length > 0 && chars > ANSWER_CHARS_MAX) break;
+      ready.push([id, outcome]);
+    }
+    return ready;
+  }
+
+  /** The service's answer or, after a short wait, undefined when it is worth sending again. */
+  async #send(body: RelayMessage, over: AbortSignal): Promise<Errands | undefined> {
+    try {
+      return await this.#client.request<Errands>("POST", this.#path, { body, signal: over });
+    } catch (error) {
+      if (over.aborted) return undefined;
+      const passing = error instanceof ApiError && (error.status === 0 || error.status === 429 || error.status >= 500);
+      if (!passing) throw error;
+      return sleep(RETRY_MS, undefined);
+    }
+  }
+}

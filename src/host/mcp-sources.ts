@@ -1,0 +1,68 @@
+import type { SourceSpec } from "../benchmark/definition.ts";
+import type { Env } from "../env.ts";
+import { addressFlaw } from "../job/addresses.ts";
+import { type Connection, greetingSchema, mcpReplySchema } from "../mcp/connection.ts";
+import type { Errand, Outcome } from "../mcp/relay.ts";
+import { isRelayed, labelOf, parseMcpSource } from "../mcp/source.ts";
+import { Interrupted, JobPause, Unscorable } from "../trial/verbs.ts";
+import { digest } from "../values/digest.ts";
+import { InvalidInput, messageOf } from "../values/invalid.ts";
+
+const MESSAGE_CHARS_MAX = 1500;
+const NEEDS_RELAY =
+  "The service runs no command and fills in no variable: the command line does, while `seatrial run` follows the job.";
+
+/** Why this server cannot use an MCP source. It opens no connection. */
+export function mcpFlaw(spec: SourceSpec, env: Env): string | undefined {
+  try {
+    const source = parseMcpSource(spec);
+    if ("command" in source || isRelayed(source)) return source.found ? undefined : NEEDS_RELAY;
+    const flaw = addressFlaw(source.url, { local: env.LOCAL !== undefined });
+    return flaw && `${flaw} With \`relay: true\`, the command line calls it instead.`;
+  } catch (error) {
+    if (error instanceof InvalidInput) return error.message;
+    throw error;
+  }
+}
+
+/** A new session with a source's server: from here, or through the relay of `job`. */
+export async function connectTo(spec: SourceSpec, env: Env, job?: string): Promise<Connection> {
+  try {
+    const flaw = mcpFlaw(spec, env);
+    if (flaw) throw new Error(flaw);
+    const source = parseMcpSource(spec);
+    if ("url" in source && !isRelayed(source)) return await (await import("../mcp/client.ts")).connectOverHttp(source);
+    if (job === undefined) throw new Error(NEEDS_RELAY);
+    return await throughRelay(spec, env, job);
+  } catch (error) {
+    if (error instanceof JobPause || error instanceof Interrupted) throw error;
+    throw new Unscorable(`Cannot open ${labelOf(spec)}: ${messageOf(error).slice(0, MESSAGE_CHARS_MAX)}`);
+  }
+}
+
+async function throughRelay(spec: SourceSpec, env: Env, job: string): Promise<Connection> {
+  const session = crypto.randomUUID();
+  const ask = async (errand: Errand): Promise<unknown> => {
+    // If the object was restarted, the call's fate is unknown, as it is when the session is lost.
+    const answer = await env.RELAY.getByName(job)
+      .ask(JSON.stringify(errand))
+      .catch(() => Promise.reject(new Interrupted()));
+    if (answer === null) {
+      throw new JobPause(
+        "source",
+        `No command line is relaying the calls to ${labelOf(spec)}. Resume the job from one.`,
+      );
+    }
+    const outcome: Outcome = JSON.parse(answer);
+    if (outcome.status === "lost") throw new Interrupted();
+    if (outcome.status === "failed") throw new Error(outcome.message);
+    return outcome.value;
+  };
+  return {
+    ...greetingSchema.parse(await ask({ verb: "open", session, source: digest(spec) })),
+    call: async (tool, args) => mcpReplySchema.parse(await ask({ verb: "call", session, tool, arguments: args })),
+    async close() {
+      await ask({ verb: "close", session });
+    },
+  };
+}
