@@ -96,6 +96,10 @@ function defineTool<World, Schema extends Input>(
   definition: WriteToolDefinition<World, Schema>,
 ): Tool<World> {
   const { input, run, effectKey, ...declared } = definition;
+  if (typeof run !== "function") throw new TypeError(`The tool ${declared.name} needs a function \`run\`.`);
+  if (typeof input !== "object" || input === null || !("raw" in input || "shape" in input)) {
+    throw new TypeError(`The tool ${declared.name} needs an \`input\` made with z.object({ … }).`);
+  }
   const schema = "raw" in input ? undefined : input.strict();
   let spec: ToolSpec | undefined;
   return {

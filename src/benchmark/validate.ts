@@ -38,19 +38,23 @@ export function validateBenchmark<World>(benchmark: Benchmark<World>, scenarios:
   }
   for (const id of repeats(scenarios.map(({ id }) => id))) flag(["scenarios", id], "Two scenarios have this id.");
   const variants = Object.keys(benchmark.variants ?? { default: {} });
+  const loadouts = Object.keys(benchmark.loadouts ?? { default: {} });
   for (const scenario of scenarios) {
-    for (const detail of flawsOf(scenario, variants)) flag(["scenarios", scenario.id], detail);
+    for (const detail of flawsOf(scenario, variants, loadouts)) flag(["scenarios", scenario.id], detail);
   }
   if (flaws.length > 0) throw new InvalidInput(flaws);
 }
 
-function* flawsOf<World>(scenario: Scenario<World>, variants: string[]): Generator<string> {
+function* flawsOf<World>(scenario: Scenario<World>, variants: string[], loadouts: string[]): Generator<string> {
   if (!isObject(scenario.world)) yield "The world must be an object.";
   if (scenario.request === undefined && !scenario.user) yield "A scenario needs a request or a user.";
   if (scenario.now !== undefined && Number.isNaN(Date.parse(scenario.now))) yield "`now` must be an ISO 8601 time.";
   if (!Array.isArray(scenario.solution?.steps)) yield "A scenario needs a solution, with its steps.";
   for (const name of Object.keys(scenario.variants ?? {})) {
     if (!variants.includes(name)) yield unknownName("variant", name, variants);
+  }
+  for (const name of Object.keys(scenario.solutions ?? {})) {
+    if (!loadouts.includes(name)) yield unknownName("loadout", name, loadouts);
   }
 
   const { stages = [], pass_threshold: threshold = 1 } = Array.isArray(scenario.rubric)
@@ -60,7 +64,7 @@ function* flawsOf<World>(scenario: Scenario<World>, variants: string[]): Generat
   if (!(threshold > 0 && threshold <= 1)) yield "`pass_threshold` must be above 0 and at most 1.";
   for (const name of repeats(stages.map(({ name }) => name))) yield `Two stages are named "${name}".`;
   for (const { name, checks, weight = 1 } of stages) {
-    if (checks.length === 0) yield `The stage "${name}" has no check.`;
+    if (!checks?.length) yield `The stage "${name}" has no check.`;
     if (!(weight > 0 && Number.isFinite(weight))) yield `The stage "${name}" needs a weight above 0.`;
   }
 }

@@ -14,7 +14,7 @@ export function evidenceOf(events: readonly TrialEvent[], brief: Brief): Evidenc
   return {
     patches: patchesOf(CODE),
     snapshots: snapshotsOf(events),
-    files: patched(brief.files, patchesOf(WORKSPACE)),
+    files: filesLeft(patched(brief.files, patchesOf(WORKSPACE)), events),
     ledger: ledgerOf(events),
     calls: events.flatMap((event, order) => {
       if (event.type !== "call") return [];
@@ -30,6 +30,12 @@ export function evidenceOf(events: readonly TrialEvent[], brief: Brief): Evidenc
     termination: ended?.termination ?? "stopped",
     answers: eventsOfType(events, "judgement").at(-1)?.answers ?? [],
   };
+}
+
+function filesLeft(files: Evidence["files"], events: readonly TrialEvent[]): Evidence["files"] {
+  const changes = eventsOfType(events, "files").flatMap(({ changed }) => Object.entries(changed));
+  const left = [...new Map([...Object.entries(files), ...changes])];
+  return Object.fromEntries(left.filter((file): file is [string, string] => file[1] !== null));
 }
 
 /** One source's state as it is, or several sources' states under their names. */

@@ -79,7 +79,8 @@ export async function resolveBenchmark(
 /** The very version that a job is pinned to. */
 export async function pinnedBenchmark(env: Env, pin: BenchmarkPin, scenarioSeed: number): Promise<LoadedBenchmark> {
   const benchmark = await load(env, pin, scenarioSeed);
-  if (benchmark.manifest.hash === pin.hash) return benchmark;
+  // An upload never changes, whatever a later release adds to manifests.
+  if (pin.upload !== null || benchmark.manifest.hash === pin.hash) return benchmark;
   const detail = `The job needs ${pin.name}@${pin.hash}, and this release has ${benchmark.manifest.hash}.`;
   throw new JobPause("benchmark", `${detail} Go on with the release that started it, or submit it again.`);
 }

@@ -102,6 +102,7 @@ class Page {
       case "model":
       case "commit":
       case "snapshot":
+      case "files":
         return [];
     }
   }

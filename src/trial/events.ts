@@ -114,6 +114,12 @@ export interface NoteEvent {
   text: string;
 }
 
+/** How an agent that worked in a real folder left the workspace. Null is a file that it deleted. It may follow the end. */
+export interface FilesEvent {
+  type: "files";
+  changed: Record<string, string | null>;
+}
+
 /** The record of a trial. Events are only appended; the ledger, the grade and a model's history derive from them. */
 export type TrialEvent =
   MessageEvent | ModelEvent | CallEvent | CommitEvent | SnapshotEvent | EndedEvent | JudgementEvent | NoteEvent;

@@ -12,7 +12,7 @@ import { messageOf, parseInput } from "../values/invalid.ts";
 import { isObject, type JsonObject, nestsDeeperThan, parseJson } from "../values/json.ts";
 import { Serial } from "../values/serial.ts";
 import { Bounds } from "./bounds.ts";
-import type { CallEvent, EndedEvent, MessageEvent, ModelEvent, NoteEvent, TrialEvent } from "./events.ts";
+import type { CallEvent, EndedEvent, FilesEvent, MessageEvent, ModelEvent, NoteEvent, TrialEvent } from "./events.ts";
 import { FINISH_TOOL, reportSchema, WAIT_TOOL, waitSchema } from "./own-tools.ts";
 import { closeSources, type OpenSource } from "./sources.ts";
 import { refusal, Toolbox } from "./toolbox.ts";
@@ -159,7 +159,7 @@ export class Trial implements Verbs {
     return this.#serial.run(() => this.#end({ type: "ended", termination, report: null, ...(reason && { reason }) }));
   }
 
-  record(event: ModelEvent | MessageEvent | NoteEvent): void {
+  record(event: ModelEvent | MessageEvent | NoteEvent | FilesEvent): void {
     this.#append(event);
   }
 

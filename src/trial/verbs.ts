@@ -2,7 +2,7 @@ import type { Report, Termination } from "../benchmark/rubric.ts";
 import type { ToolListing } from "../benchmark/source.ts";
 import type { Reply } from "../faults/reply.ts";
 import type { JsonObject } from "../values/json.ts";
-import type { EndedEvent, MessageEvent, ModelEvent, NoteEvent, TrialEvent } from "./events.ts";
+import type { EndedEvent, FilesEvent, MessageEvent, ModelEvent, NoteEvent, TrialEvent } from "./events.ts";
 
 export interface CallOptions {
   /** The id of the model's request, which ties the reply to it in the history. */
@@ -37,7 +37,7 @@ export interface Verbs {
   /** Ends the agent's part without a report. */
   stop(termination: Termination, reason?: string): Promise<void>;
   /** Appends an event that asks nothing of the world or the user. */
-  record(event: ModelEvent | MessageEvent | NoteEvent): void;
+  record(event: ModelEvent | MessageEvent | NoteEvent | FilesEvent): void;
 }
 
 /** What is measured. It returns when the trial has ended, or when it has nothing more to do. */

@@ -100,7 +100,7 @@ test("a job's name cannot drive the terminal", async () => {
   expect(stdout).not.toContain("\x1b");
 });
 
-test("benchmarks lists the built-in ones, and every command's help has an example", async () => {
+test("benchmarks lists the built-in ones, and every command's help has an example or subcommands", async () => {
   const { benchmarks } = JSON.parse((await service.cli(["benchmarks", "--json"])).stdout);
   expect(benchmarks.map(({ name }) => name)).toEqual(["assistant", "retail", "insurance", "acmecorp", "datacorp"]);
   const commands = [...(await runCli(["--help"])).stdout.matchAll(/^ {2}([a-z]+) .* {2}/gm)].map(([, name]) => name);
@@ -108,7 +108,7 @@ test("benchmarks lists the built-in ones, and every command's help has an exampl
   for (const name of commands.filter((command) => command !== "help")) {
     expect(await runCli([name, "--help"]), name).toMatchObject({
       code: 0,
-      stdout: expect.stringContaining("Examples:"),
+      stdout: expect.stringMatching(/^(Examples|Commands):/m),
     });
   }
 });

@@ -5,6 +5,9 @@ import { adjusted, follow, withFollowFlags } from "../follow.ts";
 import { examples } from "../output.ts";
 import { type Service, type ServiceFlags, withService } from "../service.ts";
 
+/** Under this seed, the first booking scenario meets a lost acknowledgement and no other fault. */
+const SEED = 11;
+
 const DEMO: JobRequest = {
   name: "demo",
   benchmark: "assistant",
@@ -17,7 +20,7 @@ export function registerDemo(program: Command): void {
   const command = program
     .command("demo")
     .description("run a careful and a naive baseline across a fault sweep, with no key or account")
-    .option("--seed <n>", "drives the faults", numberFlag, 1)
+    .option("--seed <n>", "drives the faults", numberFlag, SEED)
     .addHelpText("after", examples("seatrial demo", "seatrial demo --json > demo.json"));
   withFollowFlags(command).action((flags: ServiceFlags & { seed: number }) =>
     withService(flags, async (service) => {
