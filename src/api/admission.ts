@@ -16,6 +16,7 @@ import { paramsFlaw } from "../models/params.ts";
 import { priceOf, unpricedFlaw } from "../models/prices.ts";
 import { setupFlaw } from "../models/providers.ts";
 import { type Flaw, InvalidInput } from "../values/invalid.ts";
+import { equal } from "../values/json.ts";
 import { unknownName } from "../values/suggest.ts";
 
 // Everything that can be known to be wrong with a job is found here, before anything is stored or spent.
@@ -74,7 +75,14 @@ export async function admitRegrade(
   );
   const setups = ({ scenarios }: Manifest): Map<string, string> =>
     new Map(scenarios.map((one) => [one.id, one.setup_digest]));
-  const [before, after] = [setups(await pinnedManifest(env, job.benchmark)), setups(benchmark.manifest)];
+  const original = await pinnedManifest(env, job.benchmark);
+  const part = (["instructions", "tools"] as const).find((name) => !equal(original[name], benchmark.manifest[name]));
+  if (part)
+    throw new InvalidInput(
+      `${pin.name}@${pin.hash} has other ${part} than the job's agents met. Run the job again.`,
+      "/benchmark",
+    );
+  const [before, after] = [setups(original), setups(benchmark.manifest)];
   const changed = job.plan.scenarios.find((id) => before.get(id) !== after.get(id));
   if (changed !== undefined) {
     const detail = `In ${pin.name}@${pin.hash} the scenario ${changed} is gone, or has another world or request.`;

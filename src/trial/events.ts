@@ -122,7 +122,15 @@ export interface FilesEvent {
 
 /** The record of a trial. Events are only appended; the ledger, the grade and a model's history derive from them. */
 export type TrialEvent =
-  MessageEvent | ModelEvent | CallEvent | CommitEvent | SnapshotEvent | EndedEvent | JudgementEvent | NoteEvent;
+  | MessageEvent
+  | ModelEvent
+  | CallEvent
+  | CommitEvent
+  | SnapshotEvent
+  | EndedEvent
+  | JudgementEvent
+  | NoteEvent
+  | FilesEvent;
 
 export function eventsOfType<Type extends TrialEvent["type"]>(
   events: readonly TrialEvent[],
