@@ -1,3 +1,9 @@
+import { workersCompanion } from "./agents/companion.ts";
+import type { Companion } from "./companion.ts";
+import { dashboardCompanion } from "./dashboard/companion.ts";
+import { evolutionCompanion } from "./evolution.ts";
+import { exportCompanion } from "./export/companion.ts";
+import { toolRelay } from "./relay/companion.ts";
 /** In the order in which they act. */
 export const COMPANIONS: Companion[] = [
   workersCompanion,
