@@ -1,4 +1,4 @@
-import { workersCompanion } from "./agents/companion.ts";
+import { workersCompanion } from "./agents/workers.ts";
 import type { Companion } from "./companion.ts";
 import { dashboardCompanion } from "./dashboard/companion.ts";
 import { evolutionCompanion } from "./evolution.ts";
