@@ -121,7 +121,9 @@ async function supervise(
   const own = await pause(GRACE_MS, undefined, [attempted]);
   clearTimeout(timer);
   done.abort();
-  const closing: Closing = verdict ? { ...verdict, notes: own?.notes } : { ending: "stopped", ...own };
+  // An attempt that was cut short may know better why it was slow, such as its provider being down.
+  const stands = own?.pause !== undefined || (own?.ending === "unscored" && verdict === timedOut);
+  const closing: Closing = { ending: "stopped", ...own, ...(verdict && !stands && { reason: undefined, ...verdict }) };
 
   // An agent that failed while the service was out of reach may have failed because of that.
   const unreachable = (await beating) || client.address.server !== server;

@@ -106,9 +106,10 @@ const AGENT_ENDINGS = [
   "context_full",
 ] as const satisfies Termination[];
 const NOTES_MAX = 8;
+const PATH_CHARS_MAX = 1024;
 export const REASON_CHARS_MAX = 2000;
 
-/** How a claimant's part ended. It changes nothing of a trial that has already ended, but adds its notes. */
+/** How a claimant's part ended. A trial that has already ended keeps its own ending, and takes the files and notes. */
 export const closingSchema = z.strictObject({
   ending: z
     .enum([...AGENT_ENDINGS, "unscored", "released"])
@@ -118,6 +119,11 @@ export const closingSchema = z.strictObject({
     ),
   reason: z.string().max(REASON_CHARS_MAX).optional(),
   pause: z.enum(["agent", "auth", "quota"]).optional().describe("Pauses the job too, with `reason` as the detail."),
+  files: z
+    .record(z.string().min(1).max(PATH_CHARS_MAX), z.string().max(LIMITS.workspaceFileChars).nullable())
+    .refine((files) => Object.keys(files).length <= 2 * LIMITS.workspaceFiles, "Too many files.")
+    .optional()
+    .describe("The workspace's files that changed, for an agent that worked in a real folder. Null is deleted."),
   notes: z
     .array(z.strictObject({ title: name, text: z.string().max(LIMITS.agentOutputChars) }))
     .max(NOTES_MAX)

@@ -167,12 +167,15 @@ class Desk {
     const { instructions, prompt, hasUser, brief } = session.trial;
     const { model, external } = agentOf(job, cell);
     const harness = job.harnesses[cell.harness] ?? {};
+    const hasWorkspace = job.loadouts[cell.loadout]?.sources.some(({ type }) => type === WORKSPACE);
+    // An answer key can be had only through a tool, where reading it is seen.
+    const files = Object.entries(brief.files).filter(([, text]) => !brief.protected.some((key) => text.includes(key)));
     return {
       instructions,
       prompt,
       tools: session.tools(),
       has_user: hasUser,
-      files: job.loadouts[cell.loadout]?.sources.some(({ type }) => type === WORKSPACE) ? brief.files : {},
+      files: Object.fromEntries(hasWorkspace ? files : []),
       agent: cell.agent,
       model: external && model === "external" ? null : model,
       harness: { ...harness, name: cell.harness },

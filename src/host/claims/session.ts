@@ -162,8 +162,9 @@ export class Session {
     return true;
   }
 
-  async #close({ ending, reason, notes = [] }: Closing): Promise<void> {
+  async #close({ ending, reason, files, notes = [] }: Closing): Promise<void> {
     const { trial } = this;
+    if (files) trial.record({ type: "files", changed: files });
     if (ending === "unscored") await trial.stop("aborted", reason ?? "The agent's worker gave the trial up.");
     else if (ending !== "released") await trial.stop(ending, reason);
     if (this.open) for (const note of notes) trial.record({ type: "note", ...note });

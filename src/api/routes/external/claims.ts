@@ -9,6 +9,7 @@ import {
   standingSchema,
 } from "../../../job/claims.ts";
 import { JOB_ID, trialId } from "../../../job/plan.ts";
+import { LIMITS } from "../../../limits.ts";
 import { digestText } from "../../../values/digest.ts";
 import { InvalidInput } from "../../../values/invalid.ts";
 import { unknownName } from "../../../values/suggest.ts";
@@ -74,6 +75,7 @@ export const claimRoutes = [
     description: "It takes an API key as well as the token, so that an agent cannot give itself another try.",
     access: "submit",
     body: closingSchema.extend({ token: claimSchema.shape.token }),
+    bodyBytesMax: LIMITS.transcriptChars,
     answers: { 200: { description: "Whether the trial has ended, or waits again.", schema: standingSchema } },
     async handle(call) {
       const { token, ...closing } = call.body;

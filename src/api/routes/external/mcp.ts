@@ -26,9 +26,9 @@ export const mcpRoutes = [
     },
     async handle(call) {
       const line = lineOf(call);
+      const body = parseJson(await readText(call.request));
       // A dead token has to be refused by HTTP status, before the protocol answers with a 200.
       const brief = await line({ verb: "brief" });
-      const body = parseJson(await readText(call.request));
       if (body === undefined || nestsDeeperThan(body, MESSAGE_DEPTH_MAX)) {
         const error = { code: PARSE_ERROR, message: "The body is not JSON, or it nests too deeply." };
         return Response.json({ jsonrpc: "2.0", id: null, error }, { status: 400 });
