@@ -1,4 +1,11 @@
-import { type Claim, type ClaimRequest, type Closing, isClaimable, REASON_CHARS_MAX } from "../job/claims.ts";
+import {
+  type Claim,
+  type ClaimRequest,
+  type Closing,
+  isClaimable,
+  REASON_CHARS_MAX,
+  type Standing,
+} from "../job/claims.ts";
 import type { JobView } from "../job/view.ts";
 import { messageOf } from "../values/invalid.ts";
 import type { Client } from "./client.ts";
@@ -150,8 +157,9 @@ async function keepAlive(claim: Claim, cut: AbortController, done: AbortSignal):
 
 async function close(client: Client, { trial_id, token }: Claim, closing: Closing): Promise<Closing> {
   try {
-    await client.request("POST", `/v1/trials/${trial_id}/close`, { body: { token, ...closing }, repeatable: true });
-    return closing;
+    const options = { body: { token, ...closing }, repeatable: true };
+    const { ended } = await client.request<Standing>("POST", `/v1/trials/${trial_id}/close`, options);
+    return ended ? closing : { ...closing, ending: "released" };
   } catch (error) {
     if (isDeadToken(error)) return { ending: "released" };
     throw error;

@@ -106,6 +106,7 @@ class Desk {
       const session = new Session(trial, {
         agent: agentOf(work.job, planned.cell),
         supervised: supervised === true,
+        revived: !fresh,
         realClock: work.job.spec.clock === "real",
         silenceMs: 1000 * this.#silenceSeconds,
         onSilence: () => void this.#lose(planned, session),

@@ -23,6 +23,8 @@ const MESSAGE_LISTING: ToolListing = {
 export interface Terms {
   agent: JobAgent;
   supervised: boolean;
+  /** The claim is older than this run of its host. */
+  revived: boolean;
   realClock: boolean;
   silenceMs: number;
   onSilence(): void;
@@ -165,8 +167,10 @@ export class Session {
   async #close({ ending, reason, files, notes = [] }: Closing): Promise<void> {
     const { trial } = this;
     if (files) trial.record({ type: "files", changed: files });
+    // A restart breaks connections, so a crash that follows one need not be the agent's doing.
+    const released = ending === "released" || (ending === "crashed" && this.#terms.revived);
     if (ending === "unscored") await trial.stop("aborted", reason ?? "The agent's worker gave the trial up.");
-    else if (ending !== "released") await trial.stop(ending, reason);
+    else if (!released) await trial.stop(ending, reason);
     if (this.open) for (const note of notes) trial.record({ type: "note", ...note });
     this.leave();
   }
