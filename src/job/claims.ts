@@ -42,7 +42,7 @@ const listingSchema = z.looseObject({
 export const toolsSchema = z.array(listingSchema) as unknown as z.ZodType<ToolListing[]>;
 
 /** All that an agent is told. It names neither the scenario nor the faults. */
-export const briefingSchema = z.object({
+const briefingSchema = z.object({
   instructions: z.string().describe("The agent's role and policy: its system prompt."),
   prompt: z.string().describe("The user's first message."),
   tools: toolsSchema,
