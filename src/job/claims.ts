@@ -5,7 +5,7 @@ import type { ToolListing } from "../benchmark/source.ts";
 import type { Cell } from "../grading/row.ts";
 import { LIMITS } from "../limits.ts";
 import { reportSchema } from "../trial/own-tools.ts";
-import { agentOf, type Job } from "./job.ts";
+import { isOutside, type Job } from "./job.ts";
 
 // What an outside agent and the service say to each other.
 
@@ -26,7 +26,7 @@ export type ClaimRequest = z.infer<typeof claimRequestSchema>;
 export function isClaimable(job: Job, cell: Cell, { agent, harness, runtime }: ClaimRequest): boolean {
   const needed = job.harnesses[cell.harness]?.runtime;
   return (
-    (agentOf(job, cell).external || needed !== undefined) &&
+    isOutside(job, cell) &&
     (agent ?? cell.agent) === cell.agent &&
     (harness ?? cell.harness) === cell.harness &&
     (runtime === needed || (runtime === undefined && harness !== undefined))
