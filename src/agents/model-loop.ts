@@ -1,9 +1,8 @@
 import type { Harness } from "../benchmark/harness.ts";
 import type { ChatMessage, Model } from "../models/model.ts";
 import type { MessageEvent, ModelEvent, TrialEvent } from "../trial/events.ts";
+import { nudgeOf, systemPromptOf } from "../trial/prompting.ts";
 import type { Agent, Verbs } from "../trial/verbs.ts";
-
-const NUDGE = "Nobody will reply. Go on with the task if any of it is left, and then call finish with your report.";
 
 /**
  * The tool-calling loop. It keeps nothing of its own: each step follows from the trial's events, so a resumed trial
@@ -12,7 +11,7 @@ const NUDGE = "Nobody will reply. Go on with the task if any of it is left, and 
 export function modelAgent(model: Model, harness: Harness, maxTurns: number): Agent {
   return async (trial) => {
     await trial.awaitUser();
-    const system = systemPrompt(harness.system_prompt, trial.instructions);
+    const system = systemPromptOf(harness, trial.instructions);
     const history = new History(trial);
     while (!trial.ended) {
       const { reply } = history.update();
@@ -21,7 +20,7 @@ export function modelAgent(model: Model, harness: Harness, maxTurns: number): Ag
 
       const { turns, nudged, messages } = history.update();
       if (messages.at(-1)?.role === "assistant") {
-        const nudge = harness.nudge ?? NUDGE;
+        const nudge = nudgeOf(harness);
         const canFinish = trial.tools().some(({ name }) => name === "finish");
         if (!nudge || nudged || !canFinish || turns >= maxTurns) return trial.stop("stopped");
         trial.record({ type: "message", from: "harness", text: nudge });
@@ -32,11 +31,6 @@ export function modelAgent(model: Model, harness: Harness, maxTurns: number): Ag
       trial.record(await model(request));
     }
   };
-}
-
-function systemPrompt(template: string | undefined, instructions: string): string {
-  if (template?.includes("{instructions}")) return template.split("{instructions}").join(instructions);
-  return [template, instructions].filter(Boolean).join("\n\n");
 }
 
 /** Does whatever the reply asks for that is not yet on record. */

@@ -42,7 +42,6 @@ export const chat = {
     }
     const finish_reason = stop === "token_limit" ? "length" : calls.length > 0 ? "tool_calls" : "stop";
     return {
-      id: "chatcmpl-1",
       object: "chat.completion",
       created: 1767225600,
       model: version,

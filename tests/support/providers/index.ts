@@ -114,7 +114,7 @@ export async function startProvider(script: Script = () => finish()) {
   };
 
   async function serve(request, response) {
-    const format = FORMATS[request.url];
+    const format = FORMATS[request.url.split("?")[0]];
     if (!format) return sendJson(response, 404, { error: { message: `Unknown request URL: ${request.url}` } });
     const sent = await readText(request);
     const body = JSON.parse(sent);
@@ -153,7 +153,8 @@ export async function startProvider(script: Script = () => finish()) {
     provider.billed.input += usage?.input ?? 0;
     provider.billed.output += usage?.output ?? 0;
     const calls = (reply.calls ?? []).map((call, at) => ({ id: `call_${asked.turn}_${at}`, arguments: {}, ...call }));
-    const whole = format.write({ ...reply, calls, usage, version: reply.version ?? `${asked.model}-2026-01-01` });
+    const version = reply.version ?? `${asked.model}-2026-01-01`;
+    const whole = { ...format.write({ ...reply, calls, usage, version }), id: `reply_${asked.index}` };
     if (fail === "silence") return;
     if (fail === "empty") return sendJson(response, 200, { ...whole, ...format.empty });
 

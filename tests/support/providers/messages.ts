@@ -47,7 +47,6 @@ export const messages = {
   write({ text, calls, stop, reasoning, usage, version }) {
     const { input, output, cached = 0, cache_written = 0 } = usage ?? {};
     return {
-      id: "msg_1",
       type: "message",
       role: "assistant",
       model: version,

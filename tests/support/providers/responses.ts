@@ -1,14 +1,21 @@
 import { argumentText, contentText, OPENAI_ERRORS, pieces, SIGNATURE } from "./wire.ts";
 
+/** A script knows a tool in a namespace as mcp__server__tool, which is how the Messages API is sent it. */
+const namesOf = ({ type, name, tools }) => tools?.map((tool) => `${name}__${tool.name}`) ?? name ?? type;
+const NAMESPACED = /^(?:(mcp__[a-z]+)__)?(.*)$/s;
+
 export const responses = {
   errors: OPENAI_ERRORS,
   empty: { output: [] },
 
   read({ instructions = "", input, tools = [] }) {
     const messages = [];
+    let system = instructions;
     for (const item of input) {
-      if (item.type === "function_call_output") messages.push({ role: "tool", id: item.call_id, text: item.output });
-      else if (item.role === "user") messages.push({ role: "user", text: contentText(item.content) });
+      if (item.role === "developer") system += contentText(item.content);
+      else if (item.call_id && "output" in item) {
+        messages.push({ role: "tool", id: item.call_id, text: contentText(item.output) });
+      } else if (item.role === "user") messages.push({ role: "user", text: contentText(item.content) });
       else {
         if (messages.at(-1)?.role !== "assistant") messages.push({ role: "assistant", text: "", calls: [] });
         const turn = messages.at(-1);
@@ -18,7 +25,7 @@ export const responses = {
         }
       }
     }
-    return { format: "responses", system: instructions, tools: tools.map(({ name }) => name), messages };
+    return { format: "responses", system, tools: tools.flatMap(namesOf), messages };
   },
 
   flawIn({ input }) {
@@ -40,12 +47,12 @@ export const responses = {
       output.push({ id: "msg_1", type: "message", role: "assistant", status: "completed", content: [part] });
     }
     for (const [at, call] of calls.entries()) {
-      const fields = { call_id: call.id, name: call.tool, arguments: argumentText(call.arguments) };
+      const [, namespace, name] = NAMESPACED.exec(call.tool);
+      const fields = { call_id: call.id, namespace, name, arguments: argumentText(call.arguments) };
       output.push({ id: `fc_${at}`, type: "function_call", status: "completed", ...fields });
     }
     const cut = stop === "token_limit";
     return {
-      id: "resp_1",
       object: "response",
       model: version,
       status: cut ? "incomplete" : "completed",
@@ -66,7 +73,7 @@ export const responses = {
     [
       { type: "response.created", response: { ...response, status: "in_progress", output: [], usage: null } },
       ...response.output.flatMap((item, output_index) => [
-        { type: "response.output_item.added", output_index, item: { id: item.id, type: item.type } },
+        { type: "response.output_item.added", output_index, item: { ...item, ...(item.content && { content: [] }) } },
         ...pieces(item.arguments ?? item.content?.[0].text).map((delta) => ({
           type: `response.${item.type === "message" ? "output_text" : "function_call_arguments"}.delta`,
           item_id: item.id,
