@@ -1,6 +1,6 @@
 import type { Client } from "../../client/client.ts";
 import { rowOf, type TrialRecord } from "../../grading/record.ts";
-import { type BenchmarkPin, type Job, stagingOf } from "../../job/job.ts";
+import { type BenchmarkPin, isOutside, type Job, stagingOf } from "../../job/job.ts";
 import type { PlannedTrial } from "../../job/plan.ts";
 import type { Recording, Replayed } from "../../job/replay.ts";
 import { transcriptFile } from "../../reports/run-folder.ts";
@@ -77,7 +77,13 @@ export function checkTrial(
     expectSame(earliest.grade, first.grade, { file, at: "earlier_grades.0.grade", by: "the first rubric", lenient });
   }
 
-  const identity = { trial_id: id, scenario: planned.scenario, trial: planned.trial, cell: planned.cell };
+  const identity = {
+    trial_id: id,
+    scenario: planned.scenario,
+    trial: planned.trial,
+    cell: planned.cell,
+    outside: isOutside(job, planned.cell),
+  };
   const expected = rowOf(identity, events, current.grade, row.reason);
   expectSame(row, expected, { file, at: "row", by: "the transcript", lenient });
 }

@@ -78,6 +78,13 @@ describe("--agent-cmd", () => {
     expect(["COPY", "SEATRIAL_API_KEY", "SEATRIAL_SERVER"].filter((name) => name in seen)).toEqual([]);
   });
 
+  it("leaves a run folder that verifies, on the real clock and with no usage reported", async () => {
+    const cwd = program(`for (let tries = 0; tries < 4; tries++) await book(); console.log("bye");`);
+    const { job } = await run([...RUN, "--trials", "3", "--intensities", "0.6", "--clock", "real", ...AGENT], { cwd });
+    const verified = await service.cli(["verify", `runs/${job.id}`], { cwd });
+    expect(verified).toMatchObject({ code: 0, stdout: expect.stringContaining("12 tool results") });
+  });
+
   it("scores a crash as it left the world, and keeps the two ends of a flood of output", async () => {
     const cwd = program(`await book(); console.log("first" + "x".repeat(1e6) + "last"); console.error("boom");
       process.exitCode = 9;`);
