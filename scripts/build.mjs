@@ -1,7 +1,7 @@
 // Builds dist/: the Worker with its local settings, the command line, and the library with its types.
 // With --for-wrangler it makes only what wrangler needs before it bundles the Worker itself.
 import { execFile } from "node:child_process";
-import { chmodSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
@@ -67,6 +67,7 @@ async function buildNode() {
     packages: "external",
   });
   chmodSync("dist/cli/main.js", 0o755);
+  copyFileSync("src/cli/artifacts/conjure_driver.py", "dist/cli/conjure_driver.py");
 }
 
 async function buildTypes() {

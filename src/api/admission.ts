@@ -10,6 +10,7 @@ import { resolveAxes } from "../job/axes.ts";
 import { JOB_FORMAT, type Job } from "../job/job.ts";
 import { type ModelUse, modelUses } from "../job/model-uses.ts";
 import { extendPlan, type Plan, trialCount } from "../job/plan.ts";
+import { runtimeFlaws } from "../job/runtimes.ts";
 import type { Extension, JobSpec, Judge } from "../job/spec.ts";
 import { LIMITS } from "../limits.ts";
 import { paramsFlaw } from "../models/params.ts";
@@ -111,7 +112,7 @@ function planOf(
 
 /** Checks a job against what this server is set up for, and notes whether all its models have a price. */
 export async function vetJob(env: Env, job: Job, capped: boolean): Promise<Job> {
-  const flaws = [...judgeFlaws(job.grading.judge), ...lineageFlaws(job.plan)];
+  const flaws = [...judgeFlaws(job.grading.judge), ...lineageFlaws(job.plan), ...runtimeFlaws(job)];
   for (const [at, { params }] of Object.values(job.harnesses).entries()) {
     const detail = paramsFlaw(params);
     if (detail) flaws.push({ detail, pointer: `/harnesses/${at}/params` });

@@ -12,6 +12,7 @@ import { registerDashboard } from "./commands/dashboard.ts";
 import { registerDemo } from "./commands/demo.ts";
 import { registerEvolution, registerEvolve } from "./commands/evolution.ts";
 import { registerExport } from "./commands/export.ts";
+import { registerExternal } from "./commands/external.ts";
 import { registerGate } from "./commands/gate.ts";
 import { registerImport } from "./commands/import.ts";
 import { registerJobs } from "./commands/jobs.ts";
@@ -30,7 +31,7 @@ import { EXIT, examples, note } from "./output.ts";
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Benchmarks:": [registerAuthoring, registerBenchmarks, registerPlay, registerImport],
-  "Run:": [registerDemo, registerRun, registerEvolve, registerControl],
+  "Run:": [registerDemo, registerRun, registerEvolve, registerControl, registerExternal],
   "Read the results:": [
     registerJobs,
     registerShow,
