@@ -25,8 +25,11 @@ export function withFollowFlags(command: Command, follower = command.name() as F
 }
 
 export async function adjusted(job: JobRequest, occasion: Occasion<object>): Promise<JobRequest> {
+  const draft = "dryRun" in occasion.flags;
   let result =
-    typeof job.benchmark === "string" ? { ...job, benchmark: await referenceOf(job.benchmark, occasion.service) } : job;
+    typeof job.benchmark === "string"
+      ? { ...job, benchmark: await referenceOf(job.benchmark, occasion.service, { draft }) }
+      : job;
   for (const { adjust } of COMPANIONS) result = (await adjust?.(result, occasion)) ?? result;
   return result;
 }

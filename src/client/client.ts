@@ -137,7 +137,7 @@ export class Client extends Transport {
     });
   }
 
-  upload(body: { kind: string; content: unknown; dry_run?: boolean }): Promise<Uploaded> {
+  upload(body: { kind: string; content: unknown; dry_run?: boolean; draft?: boolean }): Promise<Uploaded> {
     return this.request("POST", "/v1/benchmarks", { body, repeatable: true });
   }
 }

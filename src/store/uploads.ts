@@ -1,4 +1,4 @@
-import { and, desc, eq, sql } from "drizzle-orm";
+import { and, desc, eq, ne, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/d1";
 import type { Json } from "../values/json.ts";
 import { uploads } from "./schema.ts";
@@ -11,6 +11,9 @@ export interface UploadBody {
   content: Json;
 }
 
+/** The `pushed_at` of a version that only its hash finds. It sorts before every date. */
+export const DRAFT = "";
+
 const keyOf = (hash: string): string => `benchmarks/${hash}.json`;
 
 /** The content goes first, so that a listed version can always be loaded. Pushing an old version makes it the newest. */
@@ -19,7 +22,10 @@ export async function storeUpload(db: D1Database, bucket: R2Bucket, upload: Uplo
   await drizzle(db)
     .insert(uploads)
     .values(upload)
-    .onConflictDoUpdate({ target: uploads.hash, set: { pushed_at: upload.pushed_at } });
+    .onConflictDoUpdate({
+      target: uploads.hash,
+      set: { pushed_at: sql`max(${uploads.pushed_at}, ${upload.pushed_at})` },
+    });
 }
 
 export async function readUpload(bucket: R2Bucket, hash: string): Promise<UploadBody> {
@@ -33,7 +39,7 @@ export function findUpload(db: D1Database, name: string, hash?: string): Promise
   return drizzle(db)
     .select()
     .from(uploads)
-    .where(and(eq(uploads.name, name), hash === undefined ? undefined : eq(uploads.hash, hash)))
+    .where(and(eq(uploads.name, name), hash === undefined ? ne(uploads.pushed_at, DRAFT) : eq(uploads.hash, hash)))
     .orderBy(desc(uploads.pushed_at))
     .limit(1)
     .get();
@@ -46,6 +52,6 @@ export function newestUploads(db: D1Database): Promise<Upload[]> {
     .select()
     .from(uploads)
     .groupBy(uploads.name)
-    .having(sql`max(${uploads.pushed_at}) IS NOT NULL`)
+    .having(sql`max(${uploads.pushed_at}) <> ${DRAFT}`)
     .orderBy(uploads.name);
 }

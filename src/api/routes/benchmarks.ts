@@ -15,7 +15,7 @@ import {
 } from "../../job/benchmarks.ts";
 import { LIMITS } from "../../limits.ts";
 import { randomHex } from "../../store/keys.ts";
-import { newestUploads, storeUpload } from "../../store/uploads.ts";
+import { DRAFT, newestUploads, storeUpload } from "../../store/uploads.ts";
 import { type Staging, settingOf } from "../../trial/stage.ts";
 import { InvalidInput } from "../../values/invalid.ts";
 import { unknownName } from "../../values/suggest.ts";
@@ -62,15 +62,15 @@ export const benchmarkRoutes = [
       200: { description: "What a dry run found.", schema: uploadedSchema },
       201: { description: "The version, under its content hash.", schema: uploadedSchema },
     },
-    async handle({ env, body: { dry_run, ...upload } }) {
+    async handle({ env, body: { dry_run, draft, ...upload } }) {
       const benchmark = await loadUpload(upload, 0);
       const { manifest } = benchmark;
       if (isBuiltIn(manifest.name))
         throw new InvalidInput(`${manifest.name} is a built-in benchmark. Choose another name.`, "/name");
       // A public suite is graded as its makers grade it, and that lets doing nothing pass some tasks.
       const self_check = upload.kind === "bundle" ? await selfCheck(benchmark) : null;
-      const view = { ...viewOfManifest(manifest, upload.kind), pushed_at: new Date().toISOString() };
-      if (!dry_run) await storeUpload(env.DB, env.RECORDS, view, upload);
+      const view = { ...viewOfManifest(manifest, upload.kind), pushed_at: draft ? null : new Date().toISOString() };
+      if (!dry_run) await storeUpload(env.DB, env.RECORDS, { ...view, pushed_at: view.pushed_at ?? DRAFT }, upload);
       return Response.json({ ...view, self_check }, { status: dry_run ? 200 : 201 });
     },
   }),

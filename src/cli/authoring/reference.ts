@@ -7,19 +7,23 @@ import type { Service } from "../service.ts";
 import { findEntry } from "./entry.ts";
 
 /** Bundles and uploads a folder. Whatever is wrong with it is thrown as `InvalidInput`, by file and line. */
-export async function pushFolder(client: Client, folder: string, { dryRun = false } = {}): Promise<Uploaded> {
+export async function pushFolder(
+  client: Client,
+  folder: string,
+  how: { dry_run?: boolean; draft?: boolean } = {},
+): Promise<Uploaded> {
   const { bundleFolder } = await import("./bundler.ts");
   const { bundle, placed } = await bundleFolder(folder);
-  return client.upload({ kind: "bundle", content: bundle, dry_run: dryRun }).catch((error: unknown) => {
+  return client.upload({ kind: "bundle", content: bundle, ...how }).catch((error: unknown) => {
     throw error instanceof ApiError && error.flaws.length > 0 ? placed(error.flaws) : error;
   });
 }
 
-/** What to call a benchmark in a request to the service. A folder is pushed first. */
-export async function referenceOf(benchmark: string, { client }: Service): Promise<string> {
+/** What to call a benchmark in a request to the service. A folder is pushed first; a `draft` is never the newest. */
+export async function referenceOf(benchmark: string, { client }: Service, { draft = false } = {}): Promise<string> {
   const isFolder = /^\.|[\\/]/.test(benchmark) || (!Object.hasOwn(BUILT_IN, benchmark) && findEntry(benchmark));
   if (!isFolder) return benchmark;
-  const { name, hash } = await pushFolder(client, benchmark);
-  note(`Pushed ${name}@${hash}.`);
+  const { name, hash } = await pushFolder(client, benchmark, { draft });
+  if (!draft) note(`Pushed ${name}@${hash}.`);
   return `${name}@${hash}`;
 }

@@ -36,7 +36,7 @@ export function registerAuthoring(program: Command): void {
     entryOf(folder);
     return withService(flags, async ({ client }) => {
       try {
-        const benchmark = await pushFolder(client, folder, { dryRun: true });
+        const benchmark = await pushFolder(client, folder, { dry_run: true });
         answer(flags, { passed: true, errors: [], benchmark }, () => verdictText(benchmark));
       } catch (error) {
         if (!(error instanceof InvalidInput)) throw error;

@@ -34,7 +34,7 @@ export function registerPlay(program: Command): void {
   withServiceFlags(command).action((name: string, file: string, flags: Flags) => {
     const lines = readEpisodes(file);
     return withService(flags, async (service) => {
-      const benchmark = await referenceOf(name, service);
+      const benchmark = await referenceOf(name, service, { draft: true });
       const { scenarioSeed: scenario_seed, loadout, variant } = flags;
       const path = `/v1/benchmarks/${encodeURIComponent(benchmark)}/play`;
       const played: Played[] = [];

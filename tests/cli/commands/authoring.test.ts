@@ -68,6 +68,27 @@ describe("check and push", () => {
     expect((await service.client.benchmark("kept")).hash).toBe(hash);
   });
 
+  test("a dry run or a play of a folder leaves the newest version as it was", async () => {
+    const older = named("steady", { [MUG]: replacing("cracked", "chipped") });
+    await push(older);
+    const { hash } = await push(named("steady"));
+    const dryRun = (folder) => service.cli(["run", "--benchmark", folder, "--agents", "stub", "--dry-run"]);
+    const refund = { tool: "refund", arguments: { order_id: "A100", cents: 900 } };
+    const cheaper = named("steady", { [MUG]: (text) => text.replaceAll("1500", "900") });
+    const [played, ...previews] = await Promise.all([
+      service.cli(["play", cheaper, "-"], { input: JSON.stringify({ scenario: "damaged-mug", calls: [refund] }) }),
+      ...[older, cheaper, named("unpushed")].map(dryRun),
+    ]);
+    expect(JSON.parse(played.stdout).success).toBe(true);
+    expect(previews.map(({ code }) => code)).toEqual([0, 0, 0]);
+    expect((await service.client.benchmark("steady")).hash).toBe(hash);
+    await expect(service.client.benchmark("unpushed")).rejects.toMatchObject({ status: 404 });
+    expect(await (await service.fetch("/v1/benchmarks")).text()).not.toContain("unpushed");
+
+    const pushed = await push(cheaper);
+    expect((await service.client.benchmark("steady")).hash).toBe(pushed.hash);
+  });
+
   test("a job keeps the version that it started with", async () => {
     let release;
     const released = new Promise((resolve) => {
