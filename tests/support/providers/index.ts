@@ -37,6 +37,8 @@ interface Call {
   tool: string;
   /** Text is sent as it is, so it may be malformed. */
   arguments?: unknown;
+  /** In place of arguments, the free text that a custom tool of the Responses API takes. */
+  input?: string;
   id?: string;
 }
 

@@ -20,8 +20,8 @@ export const responses = {
         if (messages.at(-1)?.role !== "assistant") messages.push({ role: "assistant", text: "", calls: [] });
         const turn = messages.at(-1);
         if (item.role === "assistant") turn.text += contentText(item.content);
-        if (item.type === "function_call") {
-          turn.calls.push({ id: item.call_id, tool: item.name, arguments: JSON.parse(item.arguments) });
+        if (item.call_id) {
+          turn.calls.push({ id: item.call_id, tool: item.name, arguments: item.input ?? JSON.parse(item.arguments) });
         }
       }
     }
@@ -49,7 +49,8 @@ export const responses = {
     for (const [at, call] of calls.entries()) {
       const [, namespace, name] = NAMESPACED.exec(call.tool);
       const fields = { call_id: call.id, namespace, name, arguments: argumentText(call.arguments) };
-      output.push({ id: `fc_${at}`, type: "function_call", status: "completed", ...fields });
+      const custom = call.input && { type: "custom_tool_call", input: call.input, arguments: undefined };
+      output.push({ id: `fc_${at}`, type: "function_call", status: "completed", ...fields, ...custom });
     }
     const cut = stop === "token_limit";
     return {
