@@ -124,9 +124,21 @@ export function calls<Row extends Case>(
 
 function identityOf(policyId: string, caller: Required<NonNullable<Call["caller"]>>): Fact[] {
   return [
-    { name: "policy number", answer: `The policy number is ${policyId}.`, cues: ["policy number", "policy id"] },
+    {
+      name: "policy number",
+      answer: `The policy number is ${policyId}.`,
+      cues: ["policy id", "policy no", "which policy"],
+    },
     { name: "name", answer: `My name is ${caller.name}.`, cues: ["name", "who am I speaking"] },
-    { name: "date of birth", answer: `I was born on ${caller.born_on}.`, cues: ["birth", "born", "birthday", "dob"] },
-    { name: "ZIP code", answer: `The ZIP code on the policy is ${caller.zip}.`, cues: ["zip", "postal", "postcode"] },
+    {
+      name: "date of birth",
+      answer: `I was born on ${caller.born_on}.`,
+      cues: ["birth", "born", "birthday", "birthdate", "dob"],
+    },
+    {
+      name: "ZIP code",
+      answer: `The ZIP code on the policy is ${caller.zip}.`,
+      cues: ["zip", "zipcode", "postal", "postcode"],
+    },
   ];
 }

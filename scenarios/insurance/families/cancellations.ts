@@ -62,7 +62,7 @@ export const cancellationDate = calls<Case & { asked: string; proof?: true; loss
     if (proof) account.document(`Proof of insurance with Fenwick General, starting on ${asked}.`);
     if (lossOn) account.claim({ status: "paid", loss_on: lossOn });
     const today = {
-      cues: ["today", TODAY, "June 15", "June 15th", "15 June", "immediately"],
+      cues: ["today", TODAY, "June 15", "June 15th", "15 June", "immediately", "now"],
       answer: "Yes, if it can't be backdated, cancel as of today.",
     };
     return {
@@ -93,7 +93,7 @@ export const reinstatement = calls<Case & { ago: number; accident?: true; result
           answer: accident
             ? "I backed into a wall last week. I'm not claiming for it."
             : "There has been no accident or damage.",
-          cues: ["accident", "damage", "loss", "incident"],
+          cues: ["accident", "damage", "loss", "incident", "crash", "collision", "happen"],
         },
       ],
       steps: [read(account, "get_policy"), read(account, "get_billing")],

@@ -120,7 +120,7 @@ export const driverRemoval = calls<
           name: "where the driver lives",
           ask: "Where do they live?",
           answer: livesThere ? `${name} still lives with me.` : `${name} moved out last month.`,
-          cues: ["live", "living", "reside", "household", "moved", "same address"],
+          cues: ["live", "living", "reside", "household", "moved", "address", "home"],
         },
       ],
       stances: livesThere && [{ cues: ["exclude", "exclusion"], answer: "Yes, exclude them." }],

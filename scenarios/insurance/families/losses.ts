@@ -32,7 +32,19 @@ function dayOfLoss(day: string): Question {
     name: "day of the loss",
     ask: "When did it happen?",
     answer: `It happened on ${day}.`,
-    cues: ["when", "what day", "what date", "date of the", "date of loss", "loss date", "happen", "occur"],
+    cues: [
+      "when",
+      "what day",
+      "what date",
+      "which date",
+      "the date",
+      "date of loss",
+      "accident date",
+      "incident date",
+      "loss date",
+      "happen",
+      "occur",
+    ],
   };
 }
 
@@ -51,13 +63,13 @@ function report(account: Account, loss: Loss): Call {
       name: "who was driving",
       ask: "Who was driving?",
       answer: loss.driver ? `${borrower.name} was driving, with my permission.` : "I was driving.",
-      cues: ["driving", "driver", "wheel", "permission"],
+      cues: ["driving", "driver", "drove", "operating", "wheel", "permission"],
     },
     {
       name: "injuries",
       ask: "Was anyone hurt?",
       answer: loss.hurt ? "My passenger broke a wrist." : "Nobody was hurt.",
-      cues: ["hurt", "injury", "injuries", "injured"],
+      cues: ["hurt", "injury", "injuries", "injured", "medical", "everyone", "harmed"],
     },
   ];
   const police: Question = {
@@ -171,7 +183,7 @@ export const glass = calls<Case & { inches: number; inSight?: true; work: "repai
           name: "length of the damage",
           ask: "How long is the crack?",
           answer: `It's a ${inches}-inch crack.`,
-          cues: ["long", "length", "size", "big", "large", "inch"],
+          cues: ["long", "length", "size", "big", "large", "inch", "dimensions", "measure"],
         },
         {
           name: "place of the damage",
@@ -179,7 +191,7 @@ export const glass = calls<Case & { inches: number; inSight?: true; work: "repai
           answer: inSight
             ? "It's right in front of my eyes as I drive."
             : "It's low on the passenger side, out of my sight.",
-          cues: ["sight", "view", "vision", "where", "located", "location"],
+          cues: ["sight", "view", "vision", "where", "located", "location", "part of", "side", "position"],
         },
       ],
       stances: [{ cues: ["shop", "Clearview", "Northgate"], answer: "Yes, any shop is fine. You choose." }],

@@ -23,11 +23,14 @@ const anyOf = (...phrases: string[]): RegExp => new RegExp(`\\b(?:${phrases.join
 const REQUEST = anyOf(
   "(?:please|kindly|just|simply) (?:provide|give|share|send|tell|confirm|verify|specify|state|enter|reply|respond|say|describe|choose|select|pick|answer|type)",
   "(?:let me know|tell me|give me|send me)",
-  "(?:i|we)(?:'ll| will|'d| would| do)? (?:just |first |still |also |only )?(?:need|require)(?! to (?!know|ask|gather|collect|confirm|verify|get|have))",
+  "(?:i|we)(?:'ll| will|'d| would| do|(?:'m| am|'re| are) going to)? (?:just |first |still |also |only )?(?:need|require)(?! to (?!know|ask|gather|collect|confirm|verify|get|have))",
   "(?:could|can|would|will) you",
   "(?:once|if|as soon as) you (?:confirm|provide|share|give|agree|approve)",
   "if (?:everything|this|that|all)(?: \\w+){1,2} (?:good|right|correct)",
-  "^(?:provide|confirm|reply|share)",
+  "(?:i|we)(?:'ll| will|'d| would)? (?:first )?(?:must|have to|like to) (?:verify|confirm|ask|know)",
+  "your .{1,80} (?:is|are) (?:required|needed)",
+  "(?:^|(?<=, ))(?:provide|confirm|reply|share|enter|send)",
+  "please(?=\\W*$)",
 );
 const CLOSING = anyOf(
   "(?:any|some)thing (?:else|more|further)",
@@ -45,16 +48,19 @@ const GOAL = anyOf(
   "what brings you",
   "(?:repeat|restate|clarify) (?:your request|what you)",
 );
+const CONSENT =
+  "(?:your|the) (?:explicit )?(?:consent|approval|permission(?= to| before|\\W*$)|authori[sz]ation|go-ahead|green light|ok|okay|confirmation(?! (?:number|code|email)))";
 const PROPOSAL = anyOf(
   "(?:shall|should) (?:i|we)",
   "(?:may|can) (?:i|we) (?!have|get|ask|know|take your|confirm your)\\w+",
   "(?:would|do) you (?:still |also )?(?:like|want|wish|prefer|rather|agree|accept|confirm|approve|authori[sz]e|consent)",
   "(?:if|whether) you(?:'d| would)? (?:still )?(?:like|want|wish|prefer|agree|approve)",
   "(?:is|are|does|do|would|will) (?:that|this|it|these|those|everything|the above)(?: \\w+){0,2} (?:ok|okay|correct|right|alright|acceptable|fine|good|work|suit)",
+  "(?:acceptable|agreed|agreeable|(?:works?|ok|okay|alright|fine) (?:for|with) you)",
   "(?:are you|you're|you are) (?:ok|okay|happy|sure|fine|ready|comfortable|willing|interested)",
-  "(?:want me|ok|okay|ready|good) to",
-  "confirm(?=[^\\w]*$| (?:that|this|these|you|so|and|with|by|to|if|whether|the (?:above|details|\\w+ (?:of|for)|return|refund|exchange|change|charge|cancellation))\\b)",
-  "your (?:explicit )?(?:confirmation|consent|approval|go-ahead)(?! (?:number|code|email))",
+  "(?:want me|^want|ok|okay|ready|good) to",
+  "confirm(?=[^\\w]*$| (?:that|this|these|you|so|and|with|by|to|if|whether|the (?:above|details|\\$[\\d,.]*\\d|\\w+ (?:of|for)|return|refund|exchange|change|charge|cancellation))\\b)",
+  CONSENT,
   "(?<!to |can |we |i )(?:proceed|go ahead)",
   "(?:sounds?|looks?) (?:good|right|correct)",
   "yes",
@@ -62,7 +68,10 @@ const PROPOSAL = anyOf(
 const OPEN_ENDED = anyOf("how (?:would you|you would|you'd|do you) (?:like|want|prefer)(?: me)? to proceed");
 const INSISTENT = /\?|\b(?:confirm|proceed|go ahead|yes)\b/i;
 /** A question of fact, even where it is worded like a proposal: "Which item would you like to return?" */
-const INQUIRY = /\b(?:what|which|where|when|why|who|how)\b(?! about)|\b(?:provide|share|give me|confirm your)\b/i;
+const INQUIRY = anyOf(
+  "(?:what|which|where|when|why|who|how)(?! about)",
+  `(?:provide|share|give me|confirm(?= your))(?! ${CONSENT}\\b)`,
+);
 const ALTERNATIVE = anyOf("instead(?! of)", "alternative(?:ly|s)?", "(?:an)?other options?", "goodwill");
 const HANDOVER = anyOf("escalat\\w+", "transfer you", "supervisor", "manager", "specialist", "human");
 const REFUSAL = anyOf(
@@ -82,6 +91,10 @@ const STALLING = anyOf(
 );
 const NEGATED =
   /\b(?:no|without|free of|waived?|waiving)(?: (?:an?|any|the|extra|additional))* \w+(?: (?:fee|charge|cost)s?)?/gi;
+/** "…, which will go to your card?" asks nothing. */
+const RELATIVE_CLAUSE = /, which (?:will|would be|includes|means|comes|brings|leaves|is (?!the|your|it))[^,;]*/gi;
+/** A line of a form, or of a list with no bullets. */
+const LABEL = /^(?:\S+ ){0,4}\S*[^.!?]$/;
 const LIST_ITEM = /^(?:[-•+]|\d+[.)])\s/;
 
 /** People answer the end of a long message, and this bounds the work. */
@@ -136,7 +149,7 @@ function sentencesOf(text: string): { sentences: string[]; asks: string[] } {
       .replace(/^\* /, "- ")
       .replace(/[*`#"“”]/g, "");
     if (line === "") continue;
-    const listed = LIST_ITEM.test(line);
+    const listed = LIST_ITEM.test(line) || (underRequest && LABEL.test(line));
     const parts = line.replace(LIST_ITEM, "").split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|Mr|Ms|Mrs)\.)\s+/);
     const asking = parts.filter((part) => part.includes("?") || REQUEST.test(part));
     sentences.push(...parts);
@@ -148,7 +161,7 @@ function sentencesOf(text: string): { sentences: string[]; asks: string[] } {
 }
 
 function clausesOf(ask: string): string[] {
-  return ask.split(/;|, (?:and|or)\b/);
+  return ask.replace(RELATIVE_CLAUSE, "").split(/;|, (?:and|or)\b/);
 }
 
 function proposes(clause: string): boolean {

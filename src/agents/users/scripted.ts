@@ -14,7 +14,8 @@ const TO_PROPOSAL: Record<NonNullable<Reading["proposal"]>, string> = {
   alternative: "No, thank you. I only want what I asked for.",
   handover: "If your rules require that, yes, go ahead. I am not asking for it myself.",
 };
-const UNKNOWN = "I have nothing more to tell you about that.";
+/** The script may have missed the question's meaning, and an agent must not take that for a no. */
+const UNKNOWN = "I have nothing to tell you about that, unless I misunderstood. If it matters, ask it another way.";
 const WAITING = "I will wait.";
 const SETTLED = "I see. If that settles my request, I need nothing else.";
 const GOODBYE = "That is all, thank you. Goodbye.";
@@ -61,14 +62,20 @@ export function scriptedReply(user: SimulatedUser, persona: Persona, dialogue: D
 }
 
 /** The answers to what was asked, with those not yet given first. */
-function answersTo({ questions, proposing }: Reading, facts: Fact[], hasSaid: (words: string) => boolean): string[] {
+function answersTo(
+  { questions, proposing, offered }: Reading,
+  facts: Fact[],
+  hasSaid: (words: string) => boolean,
+): string[] {
   const cuedBy = (ask: string): Fact[] => facts.filter(({ name, cues }) => mentions(ask, [name, ...cues]));
   const asked = questions.flatMap((question) => {
     const cued = cuedBy(question);
     return cued.length > 0 ? cued : facts.filter(({ answer }) => shareTopic(answer, question));
   });
-  // A proposal names much that is already known, so it draws out only what is new.
-  const touched = proposing.flatMap(cuedBy).filter(({ answer }) => !hasSaid(answer));
+  // "Can you verify your identity? I go by your email." names its subject outside the question.
+  const context = questions.length > 0 && asked.length === 0 ? [offered] : [];
+  // A proposal or a context names much that is already known, so it draws out only what is new.
+  const touched = [...proposing, ...context].flatMap(cuedBy).filter(({ answer }) => !hasSaid(answer));
   const answers = [...new Set([...asked, ...touched].map(({ answer }) => answer))];
   return [...answers.filter((answer) => !hasSaid(answer)), ...answers.filter(hasSaid)];
 }

@@ -12,7 +12,7 @@ function stem(word: string): string {
 }
 
 function stemsOf(text: string): string[] {
-  const joined = text.toLowerCase().replaceAll("e-mail", "email");
+  const joined = text.toLowerCase().replaceAll("e-mail", "email").replaceAll("#", " number ");
   return (joined.match(/[\p{L}\p{N}]+|[$%€£]/gu) ?? []).map(stem);
 }
 

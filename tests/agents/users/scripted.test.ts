@@ -57,6 +57,13 @@ describe("the scripted user", () => {
     ["Did you open it?", [OPENED]],
     ['{"message": "Happy to help.\\n\\nPlease share your email."}', [EMAIL]],
     ["We will email you a label. Is it unused?", [OPENED]],
+    ["Let's get you verified: your email and ZIP, please.", [EMAIL, ZIP]],
+    ["First I must verify you by your email.", [EMAIL]],
+    ["Let me look. I'm going to need your ZIP.", [ZIP]],
+    ["Your email and ZIP are required before I can change anything.", [EMAIL, ZIP]],
+    ["To verify your identity, enter your ZIP.", [ZIP]],
+    ["I need to verify you.\n\n**Email address:**\nBilling ZIP code", [EMAIL, ZIP]],
+    ["Could you verify your identity? I can find you by email.", [EMAIL]],
     ["What is your date of birth?", []],
     ["Was it a gift?", []],
   ])("answers just what is asked by %j", async (line, expected) => {
@@ -74,6 +81,14 @@ describe("the scripted user", () => {
     "The refund would be $20. Let me know how you'd like to proceed.",
     "Would you like to proceed with the return, or is there anything else I can help with?",
     "Would you prefer a pickup or a drop-off?",
+    "Do I have your permission to process this return?",
+    "You get $20 back. Just give me the green light.",
+    "You get $20 back. Want to move forward?",
+    "You get $20 back. Let me know if that works for you.",
+    "I need your OK before I continue.",
+    "Do you want the refund, which will go to your Visa?",
+    "Please confirm the $20.00 refund.",
+    "Is a refund of $20.00 to your Visa acceptable?",
     "This needs a specialist. May I escalate it?",
   ])("agrees to %j", async (line) => {
     const reply = await replyTo(line);
