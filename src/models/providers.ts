@@ -66,6 +66,9 @@ export function endpointOf(model: string, variables: Variables): Endpoint | { fl
     const hint = nearest(model, [STUB]) ? ` Did you mean "${STUB}"?` : "";
     return { flaw: `${quote(model)} is not a model. Write provider/name, with the provider in lower case.${hint}` };
   }
+  if (prefix === "scripted") {
+    return { flaw: `${quote(model)} is a script that only plays the agent. Name a model here, as provider/name.` };
+  }
   const provider = providerOf(model);
   const keyVariable = variableOf(provider, "API_KEY");
   const urlVariable = variableOf(provider, "BASE_URL");
