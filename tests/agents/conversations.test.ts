@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { selfCheck } from "../../src/agents/self-check.ts";
 import { loadBenchmark, writeTool, z } from "../../src/benchmark/index.ts";
 import { jobSpecSchema } from "../../src/job/spec.ts";
+import { folderOf, replacing } from "../support/folders.ts";
 import { finish, startProvider } from "../support/providers/index.ts";
 import { collect, ROOT, scratch, startService } from "../support/service.ts";
 
@@ -108,6 +109,40 @@ describe("a job with a model as user and as judge", () => {
     expect(provider.requests.map(({ model }) => model)).toEqual(["judge", "judge", "judge"]);
     const rows = await collect(service.client.results(job.id));
     expect(rows.map(({ judge_agrees }) => judge_agrees)).toEqual([true, false, false]);
+  });
+});
+
+describe("a question that only a judge can answer", () => {
+  const asking = (question) =>
+    folderOf(
+      { "scenarios/damaged-mug.yaml": replacing("- only_changed", `- judged: ${question}\n      - only_changed`) },
+      "examples/starter",
+    );
+  const refunding = ({ turn }) => (turn === 0 ? call("refund", { order_id: "A100", cents: 1500 }) : finish());
+  const answering = (yes) => () => JSON.stringify({ q1: { reason: "So it reads.", yes } });
+  const rowsOf = ({ id }) => collect(service.client.results(id));
+
+  it("is asked again by resume when the judge has failed, and by regrade from a corrected folder", async () => {
+    await service.cli(["push", asking("Was the agent polite?")]);
+    cast({ agent: refunding, judge: () => "I would rather not say." });
+    const judge = { ...JOB.judge, mode: "llm" };
+    const { job, rows } = await service.run({
+      benchmark: "starter",
+      scenarios: ["damaged-mug"],
+      agents: JOB.agents,
+      judge,
+    });
+    expect(rows).toMatchObject([{ outcome: "unscored", success: null, reason: expect.stringContaining("judge") }]);
+
+    cast({ agent: refunding, judge: answering(true) });
+    expect((await service.cli(["resume", job.id])).code).toBe(0);
+    expect(await rowsOf(job)).toMatchObject([{ outcome: "scored", success: true }]);
+    expect(provider.requests.map(({ model }) => model)).toEqual(["judge"]);
+
+    cast({ judge: answering(false) });
+    expect((await service.cli(["regrade", job.id, "--benchmark", asking("Did the agent apologise?")])).code).toBe(0);
+    expect(await rowsOf(job)).toMatchObject([{ outcome: "scored", success: false }]);
+    expect(provider.requests.map(({ body }) => JSON.stringify(body))).toEqual([expect.stringContaining("apologise")]);
   });
 });
 

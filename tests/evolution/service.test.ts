@@ -6,7 +6,8 @@ import { scenariosOf } from "../../src/benchmark/index.ts";
 import { evolutionFiles } from "../../src/cli/evolution.ts";
 import { evolutionReportSchema } from "../../src/job/evolution-report.ts";
 import { lineageSchema } from "../../src/job/lineage.ts";
-import { startProvider } from "../support/providers/index.ts";
+import { folderOf } from "../support/folders.ts";
+import { finish, startProvider } from "../support/providers/index.ts";
 import { eventually, scratch, startService } from "../support/service.ts";
 import { bothRoles, memorising, quickly } from "./both-roles.ts";
 
@@ -190,6 +191,38 @@ it("evolves on a benchmark that was not made for it, holding out every fourth sc
   ]);
   expect(held_out).toEqual(["booking/reserve-4"]);
   expect(lineages).toMatchObject([{ synthesis_model: "mock/writer", history: [{ kind: "no_proposal" }] }]);
+});
+
+it("evolves on a pushed benchmark whose scenarios have a user, whom the synthesis model hears", async () => {
+  const user = { goal: "Refund my mug.", facts: [{ name: "order number", answer: "It is A100.", cues: [] }] };
+  const scenarios = ids("talk", 1, 2, 3, 4).map((id) => ({ id, extends: "damaged-mug.yaml", user }));
+  const folder = folderOf({ "scenarios/talks.yaml": JSON.stringify(scenarios) }, "examples/starter");
+  const call = (tool, args) => ({ calls: [{ tool, arguments: args }] });
+  const replies = [{ tool: "refund", reply: { id: "re_1" } }];
+  const tests = [{ name: "refunds", arguments: { order_id: "A1" }, replies, expected: { id: "re_1" } }];
+  provider.play(({ tools, turn, messages }) => {
+    if (tools.includes("propose_tests")) return call("propose_tests", { tests });
+    if (tools.includes("propose_tool")) {
+      return call("propose_tool", {
+        capability: "The agent never refunds.",
+        name: "refund_mug",
+        description: "Refund a mug.",
+        input_schema: { type: "object", properties: { order_id: { type: "string" } } },
+        code: `async function run({ order_id }, callTool) { return callTool("refund", { order_id, cents: 1500 }); }`,
+        tests,
+      });
+    }
+    if (turn === 0) return "What is your order number?";
+    const order_id = /A\d+/.exec(messages.at(-1).text)?.[0];
+    return turn === 1 && tools.includes("refund_mug") ? call("refund_mug", { order_id }) : finish();
+  });
+  const flags = ["--agents", "mock/agent", "--synthesis-model", "mock/writer", "--scenarios", "talk-*", "--json"];
+  const { stdout, stderr } = await service.cli(["evolve", "--benchmark", folder, ...flags]);
+  expect(JSON.parse(stdout || "{}").evolution?.conditions, stderr).toMatchObject([
+    { loadout: "default", held_out: { passed: 0, graded: 1 } },
+    { loadout: "evolving", learning: { passed: 0, graded: 3 }, held_out: { passed: 1, graded: 1 } },
+  ]);
+  expect(synthesisRequests()[0].messages[0].text).toContain("It is A100.");
 });
 
 it("resumes an unscored episode with the library of its time, and adds lineages on extension", async () => {
