@@ -4,12 +4,12 @@ import { unknownName } from "../../values/suggest.ts";
 import { declined, judged, neverSaid, said, saw, type TextPattern } from "../checks/dialogue.ts";
 import { fileAbsent, fileCloseTo, fileContains, fileEquals, fileIsJson } from "../checks/files.ts";
 import { type EffectPattern, effectHappened, onlyEffects } from "../checks/ledger.ts";
-import { anyEnding } from "../checks/policy.ts";
+import { agreedTo, anyEnding, called, happened, type Moment, onlyAfter, userSaid } from "../checks/policy.ts";
 import { nothingChanged, onlyChanged, stateAbsent, stateCloseTo, stateContains, stateEquals } from "../checks/state.ts";
 import type { Benchmark } from "../definition.ts";
 import type { Check } from "../rubric.ts";
 import type { Tool } from "../tool.ts";
-import type { CheckForm } from "./check-forms.ts";
+import type { CheckForm, MomentForm } from "./check-forms.ts";
 import type { BenchmarkForm } from "./forms.ts";
 
 /** The exports of a benchmark's module. */
@@ -28,8 +28,14 @@ const patternOf = (text: string | { matches: string }): TextPattern =>
 
 /** A mistyped tool never has an effect, so a check that it had none would always pass. */
 function known(pattern: EffectPattern, { tools, pointer }: Site): EffectPattern {
-  if (!tools || tools.includes(pattern.tool) || /^(write|edit|delete)_file$/.test(pattern.tool)) return pattern;
+  if (!tools || tools.includes(pattern.tool) || /^(read|write|edit|delete)_file$/.test(pattern.tool)) return pattern;
   throw new InvalidInput(unknownName("tool", pattern.tool, tools), pointer);
+}
+
+function momentOf(form: MomentForm, site: Site): Moment {
+  if (form.called) return called(known(form.called, site).tool, patternOf(form.called.showing ?? ""));
+  if (form.happened) return happened(known(form.happened, site));
+  return form.user_said ? userSaid(patternOf(form.user_said)) : agreedTo(patternOf(form.agreed_to ?? ""));
 }
 
 const MAKERS: { [Kind in keyof CheckForm]-?: (form: NonNullable<CheckForm[Kind]>, site: Site) => Check } = {
@@ -41,6 +47,8 @@ const MAKERS: { [Kind in keyof CheckForm]-?: (form: NonNullable<CheckForm[Kind]>
   nothing_changed: nothingChanged,
   effect_happened: ({ times, ...pattern }, site) => effectHappened(known(pattern, site), times),
   only_effects: (patterns, site) => onlyEffects(...patterns.map((pattern) => known(pattern, site))),
+  only_after: ({ moment, effects }, site) =>
+    onlyAfter(momentOf(moment, site), ...effects.map((pattern) => known(pattern, site))),
   file_is_json: ({ file, keys }) => fileIsJson(file, keys),
   file_equals: ({ file, path, value }) => fileEquals(file, path, value),
   file_close_to: ({ file, path, value, tolerance }) => fileCloseTo(file, path, value, tolerance),

@@ -37,6 +37,19 @@ const effect = z.strictObject({
   where: jsonObjectForm.optional().describe("Arguments that the call must have had."),
 });
 
+const moment = oneOf(
+  {
+    called: z
+      .strictObject({ tool: z.string(), showing: text.optional() })
+      .describe("The tool answered without an error, with that text in its reply."),
+    happened: effect,
+    user_said: text,
+    agreed_to: text.describe("The user said yes after hearing this text."),
+  },
+  "Give exactly one moment: called, happened, user_said or agreed_to.",
+);
+export type MomentForm = z.output<typeof moment>;
+
 /** Each is the function of the same name in the authoring API. */
 const SIMPLE_CHECKS = {
   state_equals: z.strictObject({ path, value: jsonForm }).describe("The final state holds exactly this value."),
@@ -51,6 +64,9 @@ const SIMPLE_CHECKS = {
     .extend({ times: z.int().min(0).optional() })
     .describe("The ledger holds this effect: at least once, or exactly `times` times."),
   only_effects: z.array(effect).describe("Every effect in the ledger is one of these."),
+  only_after: z
+    .strictObject({ moment, effects: z.array(effect).default([]) })
+    .describe("None of these effects came before the moment. With none named, no effect did."),
   file_is_json: z.strictObject({ file, keys: z.array(path).default([]) }),
   file_equals: z.strictObject({ file, path: path.default(""), value: jsonForm }),
   file_close_to: z.strictObject({
@@ -71,21 +87,26 @@ const SIMPLE_CHECKS = {
     .describe("A check that the benchmark's code exports, or a function that makes one from `with`."),
 };
 
-function oneOf<Shape extends z.ZodRawShape>(shape: Shape) {
+function oneOf<Shape extends z.ZodRawShape>(shape: Shape, message: string) {
   return z
     .strictObject(shape)
     .partial()
     .refine((given) => Object.keys(given).length === 1, {
-      message: "A list item holds exactly one check. Start each check with a dash of its own.",
+      message,
       when: ({ issues }) => issues.length === 0,
     })
     .meta({ minProperties: 1, maxProperties: 1 });
 }
 
-export const checkForm = oneOf({
-  ...SIMPLE_CHECKS,
-  any_ending: z
-    .record(z.string(), z.array(oneOf(SIMPLE_CHECKS)).min(1))
-    .describe("Several valid endings, by name. Every check of one of them must pass."),
-});
+const ONE_CHECK = "A list item holds exactly one check. Start each check with a dash of its own.";
+
+export const checkForm = oneOf(
+  {
+    ...SIMPLE_CHECKS,
+    any_ending: z
+      .record(z.string(), z.array(oneOf(SIMPLE_CHECKS, ONE_CHECK)).min(1))
+      .describe("Several valid endings, by name. Every check of one of them must pass."),
+  },
+  ONE_CHECK,
+);
 export type CheckForm = z.output<typeof checkForm>;

@@ -52,7 +52,7 @@ const solutionForm = z
 const userForm = z
   .strictObject({
     goal: z.string().describe("What the user wants, as they would say it."),
-    facts: z.array(z.strictObject({ name: z.string(), answer: z.string(), cues: names })).optional(),
+    facts: z.array(z.strictObject({ name: z.string(), answer: z.string(), cues: names.default([]) })).optional(),
     stances: z.array(z.strictObject({ cues: names, answer: z.string() })).optional(),
     persona: z.enum(PERSONAS).optional(),
     false_start: z.string().optional(),

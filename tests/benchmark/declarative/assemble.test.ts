@@ -11,8 +11,13 @@ const busy = {
   before,
   after,
   changes: diff(before, after),
-  ledger: [{ tool: "refund", arguments: { cents: 5 } }],
-  calls: [{ tool: "get", text: "final sale" }],
+  ledger: [{ tool: "refund", arguments: { cents: 5 }, order: 3 }],
+  calls: [{ tool: "get", text: "final sale", order: 2 }],
+  messages: [
+    { from: "agent", text: "It costs $5.", order: 0 },
+    { from: "user", text: "Yes. My code is K7.", order: 1 },
+    { from: "user", text: "Thanks.", order: 4 },
+  ],
   said: ["Refunded 15 dollars."],
   report: { status: "declined" },
   answers: [
@@ -27,7 +32,7 @@ const code = {
   closed: check("closed", ({ after }) => (after.order.status === "closed" ? pass("") : fail(""))),
   refunds: (count) => check("refunds", ({ after }) => (after.refunds.length === count ? pass("") : fail(""))),
   number: 7,
-  tools: [{ spec: { name: "refund" } }, { spec: { name: "close" } }],
+  tools: [{ spec: { name: "refund" } }, { spec: { name: "close" } }, { spec: { name: "get" } }],
 };
 
 function checkOf(yaml) {
@@ -45,6 +50,10 @@ const CASES = [
   ["only_changed: [order.status, hold, refunds.*]", ["hold, ", ""]],
   ["effect_happened: { tool: refund, where: { cents: 5 }, times: 1 }", ["times: 1", "times: 2"]],
   ["only_effects: [{ tool: refund }]", ["refund", "close"]],
+  ["only_after: { moment: { called: { tool: get, showing: final } } }", ["final", "first"]],
+  ["only_after: { moment: { user_said: K7 }, effects: [{ tool: refund }] }", ["K7", "Thanks"]],
+  ["only_after: { moment: { agreed_to: $5 } }", ["5", "6"]],
+  ["only_after: { moment: { happened: { tool: close } }, effects: [{ tool: get }] }", ["get", "refund"]],
   ["file_is_json: { file: a.json, keys: [n, p] }", ["p]", "q]"]],
   ["file_equals: { file: a.json, path: p, value: [1, 2] }", ["2", "3"]],
   ["file_close_to: { file: a.json, path: n, value: 1.4, tolerance: 0.2 }", ["1.4", "1.2"]],
@@ -73,6 +82,8 @@ test("every kind of check has a case above", () => {
 test.each([
   ["custom: close", 'checks/0: Unknown export "close". Did you mean "closed"?'],
   ["effect_happened: { tool: refnd, times: 0 }", 'Unknown tool "refnd". Did you mean "refund"?'],
+  ["only_after: { moment: {} }", "exactly one moment"],
+  ["only_after: { moment: { called: { tool: gett } } }", 'Did you mean "get"?'],
   ["custom: number", "must be a check"],
   ["state_equal: { path: a, value: 1 }", 'Did you mean "state_equals"?'],
   ["state_equals: { path: a }", "value: Required."],
