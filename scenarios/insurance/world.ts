@@ -93,7 +93,7 @@ export type Payment = OfPolicy & {
   status: "settled" | "returned" | "refunded";
 };
 
-export type LateFee = OfPolicy & { invoice_id: string; amount_cents: number; waived_on: string | null };
+type LateFee = OfPolicy & { invoice_id: string; amount_cents: number; waived_on: string | null };
 export type Area = { zip: string; state: string; served: boolean; minimum_liability_dollars: number };
 export type Shop = { id: string; name: string; state: string; in_network: boolean; work: ("glass" | "body")[] };
 
