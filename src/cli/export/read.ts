@@ -39,6 +39,7 @@ const manifestSchema = z.object({
     benchmark: pinSchema,
     grading: z.object({ version: z.int(), benchmark: pinSchema }),
     agents: z.array(z.object({ name: z.string(), model: z.string() })),
+    harnesses: z.record(z.string(), z.object({})),
     loadouts: z.record(z.string(), z.object({ sources: z.array(z.object({ type: z.string() })) })),
     extensions: z.array(z.object({})),
     plan: z.object({

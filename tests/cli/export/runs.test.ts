@@ -258,6 +258,18 @@ describe("a model's run", () => {
   });
 });
 
+describe("an outside agent's run", () => {
+  it.each(["virtual", "real"])("verifies on the %s clock, with its usage unknown", async (clock) => {
+    const agent = `await fetch(process.env.SEATRIAL_TRIAL_URL + "/tools/search_contacts", {
+      method: "POST", headers: { authorization: "Bearer " + process.env.SEATRIAL_TOKEN }, body: '{"query":"a"}' });`;
+    const job = ["run", "--benchmark", "assistant", "--scenarios", "booking/reserve-1", "--intensities", "0,0.5"];
+    const command = `"${process.execPath}" agent.mjs`;
+    const { folder } = await ran([...job, "--clock", clock, "--agent-cmd", command], folderOf({ "agent.mjs": agent }));
+    expect(jsonOf(folder, "trials/0/transcript.json").row.cost_usd).toBeNull();
+    expect(await verdictOn(folder)).toMatchObject({ trials: 2, replayed: 2, calls: 2 });
+  });
+});
+
 describe("a pushed benchmark's run", () => {
   const starter = join(ROOT, "examples/starter");
   const scenario = `scenarios/${readdirSync(join(starter, "scenarios")).find((name) => textOf(starter, `scenarios/${name}`).includes("A100"))}`;
