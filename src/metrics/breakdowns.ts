@@ -1,10 +1,11 @@
 import { FAILURE_CLASSES } from "../benchmark/rubric.ts";
 import { FAULT_KINDS } from "../faults/kinds.ts";
+import type { ScenarioScores } from "./collator.ts";
 import type { CellMetrics } from "./document.ts";
 import { clusteredEstimate, Moments, rounded } from "./estimate.ts";
 import { byCodeUnit, each, entry, groupBy, sum } from "./groups.ts";
-import { alikeOf, histogramOf, ksFor, pluginSeries, seriesOf, sizeOf } from "./k-trials.ts";
-import { type CellScores, countOf, type Metric, type ScenarioScores, trialsOf } from "./scores.ts";
+import { alikeOf, histogramOf, ksFor, largestK, pluginSeries, scenariosWith, seriesOf } from "./k-trials.ts";
+import { type CellScores, countOf, type Metric, trialsOf } from "./scores.ts";
 import type { Profile, ScenarioInfo } from "./tally.ts";
 
 /** How much of the document one cell may fill. */
@@ -21,18 +22,24 @@ export function estimatesOf(scenarios: Scenarios): Pick<CellMetrics, Metric> {
   return { success: estimate("success"), safe_success: estimate("safe_success"), reach: estimate("reach") };
 }
 
-/** The best and the worst of k trials. A k that some scenario lacks the trials for is left out. */
+/** The best and the worst of k trials, each over the scenarios that have k graded trials. */
 export function kSeriesOf(scenarios: Scenarios, metric: Metric, everyUpTo: number) {
   const alike = alikeOf(each(scenarios, (scores) => histogramOf(scores, metric)));
-  const fewest = Moments.of(each(alike, ({ histogram }) => sizeOf(histogram))).min;
-  const ks = alike.length === 0 ? [] : ksFor(fewest, everyUpTo);
-  return { ks, ...seriesOf(alike, ks) };
+  const ks = ksFor(largestK(alike), everyUpTo);
+  const all = scenariosWith(alike, 1);
+  const short = ks.map((k) => [k, scenariosWith(alike, k)] as const).filter(([, count]) => count < all);
+  return { ks, short, ...seriesOf(alike, ks) };
 }
 
 export function passSeriesOf(scenarios: Scenarios, { ks: everyUpTo, plugin }: Detail) {
-  const { ks, best, worst } = kSeriesOf(scenarios, "success", everyUpTo);
+  const { ks, short, best, worst } = kSeriesOf(scenarios, "success", everyUpTo);
   const rates = () => scenarios.map((scores) => trialsOf(scores, "success").mean).filter((rate) => rate >= 0);
-  return { pass_at_k: best, pass_hat_k: worst, ...(plugin && { plugin_pass_hat_k: pluginSeries(rates(), ks) }) };
+  return {
+    pass_at_k: best,
+    pass_hat_k: worst,
+    ...(short.length > 0 && { scenarios_at_k: Object.fromEntries(short) }),
+    ...(plugin && { plugin_pass_hat_k: pluginSeries(rates(), ks) }),
+  };
 }
 
 export function idleSuccessOf(scenarios: readonly ScenarioInfo[]): { idle_success?: number } {
@@ -48,9 +55,9 @@ export function countsOf<Name extends string>(
 ): Partial<Record<Name, number>> {
   const counts = new Map<Name | null, number>();
   for (const { batches } of scenarios) {
-    for (const { profile, tally } of batches) {
+    for (const { profile, count } of batches) {
       if (profile.outcome === "unscored") continue;
-      for (const name of namesOf(profile)) counts.set(name, (counts.get(name) ?? 0) + tally.count);
+      for (const name of namesOf(profile)) counts.set(name, (counts.get(name) ?? 0) + count);
     }
   }
   const found = names.filter((name) => counts.has(name)).map((name) => [name, counts.get(name)]);
@@ -88,9 +95,9 @@ function stagesOf(scenarios: Scenarios): [name: string, scenarios: Moments[]][] 
   const stages = new Map<string, Moments[]>();
   for (const { batches } of scenarios) {
     const own = new Map<string, Moments>();
-    for (const { profile, tally } of batches) {
+    for (const { profile, count } of batches) {
       if (profile.outcome === "unscored") continue;
-      for (const [name, passed] of profile.stages) entry(own, name, () => new Moments()).add(passed, tally.count);
+      for (const [name, passed] of profile.stages) entry(own, name, () => new Moments()).add(passed, count);
     }
     for (const [name, trials] of own) entry(stages, name, (): Moments[] => []).push(trials);
   }
@@ -98,14 +105,16 @@ function stagesOf(scenarios: Scenarios): [name: string, scenarios: Moments[]][] 
 }
 
 function faultKindsOf({ faults }: CellScores): CellMetrics["by_fault_kind"] {
-  const byKind = groupBy(faults, (tally) => tally.kind);
   return FAULT_KINDS.flatMap((name) => {
-    const met = byKind.get(name);
+    const met = faults.find(({ kind }) => kind === name);
     if (!met) return [];
-    const rate = (passes: "successes" | "safe_successes") =>
-      clusteredEstimate(met.map((tally) => Moments.ofPasses(tally[passes], tally.count)));
-    const trials = sum(met, (tally) => tally.count);
-    return [{ name, trials, success: rate("successes"), safe_success: rate("safe_successes") }];
+    // In one order, since the order of a sum can show in its last digit.
+    const rate = (passes: readonly number[]) =>
+      clusteredEstimate(
+        met.counts.map((count, at) => Moments.ofPasses(passes[at] ?? 0, count)).sort((a, b) => a.mean - b.mean),
+      );
+    const trials = sum(met.counts, (count) => count);
+    return [{ name, trials, success: rate(met.successes), safe_success: rate(met.safe_successes) }];
   });
 }
 

@@ -9,21 +9,14 @@ import {
   kSeriesOf,
   passSeriesOf,
 } from "./breakdowns.ts";
+import type { ScenarioScores } from "./collator.ts";
 import { isConclusive, unfinishedOf } from "./counts.ts";
 import type { CellMetrics } from "./document.ts";
 import { clusteredEstimate, Moments, rounded } from "./estimate.ts";
 import { each, sum } from "./groups.ts";
 import { extremesOf, histogramOf } from "./k-trials.ts";
-import {
-  type CellScores,
-  countOf,
-  METRICS,
-  type Metric,
-  modelVersionsOf,
-  type ScenarioScores,
-  trialsOf,
-} from "./scores.ts";
-import { NANOS_PER_USD, type Profile, type ScenarioInfo, type TrialTally } from "./tally.ts";
+import { type CellScores, countOf, METRICS, type Metric, modelVersionsOf, trialsOf } from "./scores.ts";
+import { NANOS_PER_USD, type Profile, type ScenarioInfo } from "./tally.ts";
 
 export function cellMetrics(cell: CellScores, planned: readonly ScenarioInfo[], detail: Detail): CellMetrics {
   const { scenarios } = cell;
@@ -40,10 +33,12 @@ export function cellMetrics(cell: CellScores, planned: readonly ScenarioInfo[], 
   const unreported = countOf(scenarios, (one) => one.outcome === "scored" && one.unsupported_claims === null);
   const successes = countOf(scenarios, (profile) => profile.outcome === "scored" && profile.success === 1);
   const versions = modelVersionsOf(cell);
+  const sharedK = Object.keys(passes.pass_at_k).findLast((k) => !passes.scenarios_at_k?.[k]) ?? 0;
 
   return {
     ...cell.cell,
     scripted: cell.scripted,
+    ...(cell.evolving && { evolving: true }),
     trials: cell.trials,
     successes,
     scenarios: {
@@ -66,7 +61,7 @@ export function cellMetrics(cell: CellScores, planned: readonly ScenarioInfo[], 
     model_versions: versions,
     mixed_model_versions: versions.length > 1,
     usage: usageOf(cell, successes),
-    correlations: correlationsOf(cell, Number(Object.keys(passes.pass_at_k).at(-1) ?? 0)),
+    correlations: correlationsOf(cell, Number(sharedK)),
     ...breakdownsOf(cell, detail),
   };
 }
@@ -80,7 +75,7 @@ function unscoredRange({ trials, scenarios, scenariosPlanned }: CellScores, metr
   let low = 0;
   let open = count - scenarios.length;
   for (const scores of scenarios) {
-    const rows = sum(scores.batches, ({ tally }) => tally.count);
+    const rows = sum(scores.batches, (batch) => batch.count);
     const planned = unfinished ? Math.max(rows, trials.planned / scenariosPlanned) : rows;
     const graded = trialsOf(scores, metric);
     low += graded.sum / planned;
@@ -97,17 +92,15 @@ function incidents({ scenarios }: CellScores, field: "duplicates" | "unsupported
   };
 }
 
-function usageOf({ scenarios }: CellScores, successes: number): CellMetrics["usage"] {
-  const total = (field: Exclude<keyof TrialTally, "scenario" | "profile">) =>
-    sum(scenarios, ({ batches }) => sum(batches, ({ tally }) => tally[field]));
+function usageOf({ scenarios, usage }: CellScores, successes: number): CellMetrics["usage"] {
   const run = countOf(scenarios, (profile) => profile.termination !== null);
-  const known = total("cost_nanos") / NANOS_PER_USD;
+  const known = usage.cost_nanos / NANOS_PER_USD;
   const unpriced = countOf(scenarios, (profile) => !profile.cost_known);
   return {
-    turns_per_trial: run > 0 ? rounded(total("turns") / run) : null,
+    turns_per_trial: run > 0 ? rounded(usage.turns / run) : null,
     tokens: {
-      input: total("input_tokens"),
-      output: total("output_tokens"),
+      input: usage.input_tokens,
+      output: usage.output_tokens,
       unknown_trials: countOf(scenarios, (profile) => !profile.tokens_known),
     },
     cost_usd: {
@@ -118,10 +111,12 @@ function usageOf({ scenarios }: CellScores, successes: number): CellMetrics["usa
   };
 }
 
-/** How the headline metrics move together from one scenario to the next, with pass@k and pass^k at the largest k. */
+/** How the headline metrics move together from one scenario to the next, at the largest k that they all have. */
 function correlationsOf({ scenarios }: CellScores, k: number): CellMetrics["correlations"] {
   const graded = scenarios.filter((scores) => trialsOf(scores, "success").n > 0);
   const column = (read: (scores: ScenarioScores) => number) => {
+    // One scenario that does not record a metric leaves its correlations unknown.
+    if (!graded[0] || Number.isNaN(read(graded[0]))) return null;
     const values = new Float64Array(graded.length);
     for (const [at, scores] of graded.entries()) values[at] = read(scores);
     return standardized(values);
@@ -140,9 +135,11 @@ function correlationsOf({ scenarios }: CellScores, k: number): CellMetrics["corr
   };
 }
 
-/** Centred and scaled to unit length, or null when the values are unknown or all the same. */
+/** Centres the values and scales them to unit length, in place. Null when the values are unknown or all the same. */
 function standardized(values: Float64Array): Float64Array | null {
   const { mean } = Moments.of(values);
   const length = Math.sqrt(sum(values, (value) => (value - mean) ** 2));
-  return length > 1e-9 ? values.map((value) => (value - mean) / length) : null;
+  if (!(length > 1e-9)) return null;
+  for (const [at, value] of values.entries()) values[at] = (value - mean) / length;
+  return values;
 }

@@ -10,7 +10,9 @@ import type { MetricsInput } from "./tally.ts";
 const METRICS_FORMAT = 1;
 
 const estimate = estimateSchema.nullable();
-const series = z.record(z.string(), estimateSchema).describe("By k, up to the fewest graded trials of any scenario.");
+const series = z
+  .record(z.string(), estimateSchema)
+  .describe("By k, while four scenarios in five have k graded trials.");
 const graded = z.int().describe("Graded trials: the scored and the quarantined.");
 const scores = { success: estimate, safe_success: estimate, reach: estimate };
 const group = { name: z.string(), trials: graded, unscored: z.int(), ...scores };
@@ -21,6 +23,10 @@ const failureClasses = z
 const kSeries = {
   pass_at_k: series,
   pass_hat_k: series,
+  scenarios_at_k: z
+    .record(z.string(), z.int())
+    .optional()
+    .describe("For each k that some scenarios have too few graded trials for: how many the figures are a mean of."),
   plugin_pass_hat_k: z
     .record(z.string(), z.number())
     .optional()
@@ -39,6 +45,7 @@ const cellMetricsSchema = z
   .object({
     ...cellSchema.shape,
     scripted: z.boolean().describe("The agent is a baseline that checks the instrument, and no model."),
+    evolving: z.boolean().optional().describe("Its tools evolved: the figures pool learning and held-out episodes."),
     trials: trialCountsSchema,
     successes: z.int().describe("Trials that succeeded."),
     scenarios: z.object({ planned: z.int(), graded: z.int() }),

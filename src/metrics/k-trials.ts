@@ -1,6 +1,7 @@
+import type { ScenarioScores } from "./collator.ts";
 import { type Estimate, estimateOf, Moments, meanEstimate, rounded } from "./estimate.ts";
 import { entry, sum } from "./groups.ts";
-import type { Metric, ScenarioScores } from "./scores.ts";
+import type { Metric } from "./scores.ts";
 
 /** A scenario's trials by score, from the lowest score up. */
 export type Histogram = [score: number, count: number][];
@@ -17,14 +18,14 @@ export function ksFor(trials: number, everyUpTo: number): number[] {
 
 export function histogramOf({ batches }: ScenarioScores, metric: Metric): Histogram {
   const counts = new Map<number, number>();
-  for (const { profile, tally } of batches) {
+  for (const { profile, count } of batches) {
     const score = profile.outcome === "unscored" ? null : profile[metric];
-    if (score !== null) counts.set(score, (counts.get(score) ?? 0) + tally.count);
+    if (score !== null) counts.set(score, (counts.get(score) ?? 0) + count);
   }
   return [...counts].sort(([a], [b]) => a - b);
 }
 
-export function sizeOf(histogram: Histogram): number {
+function sizeOf(histogram: Histogram): number {
   return sum(histogram, ([, count]) => count);
 }
 
@@ -77,7 +78,28 @@ export function alikeOf(histograms: Iterable<Histogram>): Alike[] {
   return [...alike.values()];
 }
 
-/** For each k, the mean over scenarios of the best and the worst of k trials: pass@k and pass^k, when scores are 0 or 1. */
+/** How many scenarios have at least k graded trials. */
+export function scenariosWith(alike: readonly Alike[], k: number): number {
+  return sum(alike, ({ histogram, count }) => (sizeOf(histogram) >= k ? count : 0));
+}
+
+/** The share of scenarios that must have k graded trials, for a figure at k to stand for them all. */
+const K_SHARE_MIN = 0.8;
+
+/** The most graded trials that enough scenarios have, so that a few unscored trials do not take away the top k. */
+export function largestK(alike: readonly Alike[]): number {
+  let needed = Math.ceil(rounded(K_SHARE_MIN * scenariosWith(alike, 1)));
+  for (const { histogram, count } of alike.toSorted((a, b) => sizeOf(b.histogram) - sizeOf(a.histogram))) {
+    needed -= count;
+    if (needed <= 0) return sizeOf(histogram);
+  }
+  return 0;
+}
+
+/**
+ * For each k, the mean of the best and the worst of k trials over the scenarios that have so many: pass@k and pass^k,
+ * when scores are 0 or 1.
+ */
 export function seriesOf(alike: readonly Alike[], ks: readonly number[]): { best: Series; worst: Series } {
   const [first] = alike;
   if (!first) return { best: {}, worst: {} };
@@ -85,8 +107,10 @@ export function seriesOf(alike: readonly Alike[], ks: readonly number[]): { best
 
   const samples = ks.map((k) => ({ k, best: new Moments(), worst: new Moments() }));
   for (const { histogram, count } of alike) {
-    const { best, worst } = extremesOf(histogram, ks);
-    for (const [at, sample] of samples.entries()) {
+    const n = sizeOf(histogram);
+    const own = ks.filter((k) => k <= n);
+    const { best, worst } = extremesOf(histogram, own);
+    for (const [at, sample] of samples.slice(0, own.length).entries()) {
       sample.best.add(best[at] ?? 0, count);
       sample.worst.add(worst[at] ?? 0, count);
     }

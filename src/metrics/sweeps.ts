@@ -1,11 +1,12 @@
 import { AXES } from "../grading/axes.ts";
+import type { ScenarioScores } from "./collator.ts";
 import { isConclusive } from "./counts.ts";
 import { differenceOf, pairsOf } from "./difference.ts";
 import type { Curve, Effect } from "./document.ts";
 import { clusteredEstimate, type Estimate, estimateOf, Moments, meanEstimate } from "./estimate.ts";
 import { each, groupBy, sum } from "./groups.ts";
 import { axesOf, keyOn, varyingAxes } from "./labels.ts";
-import { type CellScores, type Metric, type ScenarioScores, trialsOf } from "./scores.ts";
+import { type CellScores, type Metric, trialsOf } from "./scores.ts";
 
 const CURVE_AXES = AXES.filter((axis) => axis !== "intensity");
 

@@ -79,27 +79,31 @@ export function parseProfile(text: string): Profile {
 /** Money is summed in whole billionths of a dollar, so that the order of the rows cannot change a total. */
 export const NANOS_PER_USD = 1e9;
 
-/** Trials of one scenario, in one cell, with one profile. The sums leave out what is unknown. */
-export interface TrialTally {
-  /** An index into the cells. */
-  cell: number;
-  scenario: string;
-  profile: string;
-  count: number;
+/** What some trials used. The sums leave out what is unknown. */
+export interface Usage {
   turns: number;
   input_tokens: number;
   output_tokens: number;
   cost_nanos: number;
 }
 
-/** Graded trials of one scenario, in one cell, that met one kind of fault. */
+/** Trials of one cell with one profile. Lists hold the scenarios, which takes a fraction of an object for each. */
+export interface TrialTally extends Usage {
+  /** An index into the cells. */
+  cell: number;
+  profile: string;
+  scenarios: string[];
+  /** How many such trials each of those scenarios has. */
+  counts: number[];
+}
+
+/** Graded trials of one cell that met one kind of fault. Each list has a number for each scenario that has some. */
 export interface FaultTally {
   cell: number;
-  scenario: string;
   kind: string;
-  count: number;
-  successes: number;
-  safe_successes: number;
+  counts: number[];
+  successes: number[];
+  safe_successes: number[];
 }
 
 export interface Tallies {
@@ -111,6 +115,8 @@ export interface PlannedCell extends Cell {
   planned: number;
   /** The agent is a baseline that checks the instrument, and no model. */
   scripted?: boolean;
+  /** Its tools were written as it ran, from its own earlier episodes. */
+  evolving?: boolean;
 }
 
 export interface ScenarioInfo {
@@ -133,37 +139,32 @@ export interface MetricsInput {
   plugin_pass_hat_k?: boolean;
 }
 
+type FaultCounts = { count: number; successes: number; safe_successes: number };
+
 /** Counts rows as they stream by, into the tallies that the store would give for them. */
 export class Tallier {
-  /** By profile, then cell, then scenario, so that no long key is kept for each tally. */
-  readonly #trials = new Map<string, { profile: string; cells: Map<number, Map<string, TrialTally>> }>();
-  readonly #faults = new Map<string, FaultTally>();
+  readonly #trials = new Map<string, { cell: number; profile: string; usage: Usage; counts: Map<string, number> }>();
+  readonly #faults = new Map<string, { cell: number; kind: string; scenarios: Map<string, FaultCounts> }>();
 
   add(cell: number, row: Result): void {
     const { scenario } = row;
-    const text = profileOf(row);
-    const { profile, cells } = entry(this.#trials, text, () => ({ profile: text, cells: new Map() }));
-    const scenarios = entry(cells, cell, () => new Map<string, TrialTally>());
-    const tally = entry(scenarios, scenario, () => ({
+    const profile = profileOf(row);
+    const { usage, counts } = entry(this.#trials, `${cell} ${profile}`, () => ({
       cell,
-      scenario,
       profile,
-      count: 0,
-      turns: 0,
-      input_tokens: 0,
-      output_tokens: 0,
-      cost_nanos: 0,
+      usage: { turns: 0, input_tokens: 0, output_tokens: 0, cost_nanos: 0 },
+      counts: new Map(),
     }));
-    tally.count += 1;
-    tally.turns += row.turns ?? 0;
-    tally.input_tokens += row.tokens?.input ?? 0;
-    tally.output_tokens += row.tokens?.output ?? 0;
-    tally.cost_nanos += Math.round((row.cost_usd ?? 0) * NANOS_PER_USD);
+    counts.set(scenario, (counts.get(scenario) ?? 0) + 1);
+    usage.turns += row.turns ?? 0;
+    usage.input_tokens += row.tokens?.input ?? 0;
+    usage.output_tokens += row.tokens?.output ?? 0;
+    usage.cost_nanos += Math.round((row.cost_usd ?? 0) * NANOS_PER_USD);
 
     if (row.outcome === "unscored" || !row.faults?.length) return;
     for (const kind of new Set(row.faults.map((fault) => fault.kind))) {
-      const fresh = () => ({ cell, scenario, kind, count: 0, successes: 0, safe_successes: 0 });
-      const met = entry(this.#faults, `${cell} ${kind} ${scenario}`, fresh);
+      const { scenarios } = entry(this.#faults, `${cell} ${kind}`, () => ({ cell, kind, scenarios: new Map() }));
+      const met = entry(scenarios, scenario, () => ({ count: 0, successes: 0, safe_successes: 0 }));
       met.count += 1;
       met.successes += Number(row.outcome === "scored" && row.success === true);
       met.safe_successes += Number(row.outcome === "scored" && row.safe_success === true);
@@ -171,9 +172,16 @@ export class Tallier {
   }
 
   get tallies(): Tallies {
-    const trials = [...this.#trials.values()].flatMap(({ cells }) =>
-      [...cells.values()].flatMap((own) => [...own.values()]),
-    );
-    return { trials, faults: [...this.#faults.values()] };
+    const trials = Array.from(this.#trials.values(), ({ usage, counts, ...key }) => ({
+      ...key,
+      ...usage,
+      scenarios: [...counts.keys()],
+      counts: [...counts.values()],
+    }));
+    const faults = Array.from(this.#faults.values(), ({ scenarios, ...key }) => {
+      const list = (field: keyof FaultCounts) => Array.from(scenarios.values(), (met) => met[field]);
+      return { ...key, counts: list("count"), successes: list("successes"), safe_successes: list("safe_successes") };
+    });
+    return { trials, faults };
   }
 }

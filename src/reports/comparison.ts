@@ -4,7 +4,7 @@ import type { Scope } from "../metrics/difference.ts";
 import type { Metric } from "../metrics/scores.ts";
 import type { SideSummary } from "../metrics/sides.ts";
 import { type Block, linesBlock, tableBlock } from "./blocks.ts";
-import { extendedText, SCRIPTED_NOTE } from "./summary.ts";
+import { EVOLVING_WARNING, extendedText, SCRIPTED_NOTE } from "./summary.ts";
 import { count, estimateText, plural, rate, signed } from "./text.ts";
 
 export const SCOPE_NAMES: Record<Scope, string> = { suite: "this suite", scenarios: "scenarios like these" };
@@ -39,6 +39,7 @@ export function caveatBlocks(sides: readonly SideSummary[], leftOut: number): Bl
       side.conclusive && missing > 0 && `${without}.`,
       trials.quarantined > 0 && `QUARANTINED: ${plural(trials.quarantined, "trial")}, scored 0.`,
       side.mixed_model_versions && `MIXED MODEL VERSIONS: ${side.model_versions.join(", ")}.`,
+      side.evolving && EVOLVING_WARNING,
       side.extensions > 0 && extendedText(side.extensions),
     ].flatMap((warning) => (warning ? `${name}: ${warning}` : []));
   });

@@ -3,6 +3,7 @@ import type { CellMetrics, Metrics } from "../metrics/document.ts";
 import { labelOf } from "../metrics/labels.ts";
 import { type Block, linesBlock, tableBlock } from "./blocks.ts";
 import {
+  EVOLVING_WARNING,
   effectsBlock,
   type Header,
   headerBlock,
@@ -183,6 +184,7 @@ export function reportBlocks(header: Header, metrics: Metrics, breakdowns: reado
         `Up to ${count(omitted)} higher-scoring scenarios of each cell are left out.`,
     ),
     notesBlock(metrics),
+    { kind: "warnings", lines: metrics.cells.some((cell) => cell.evolving) ? [EVOLVING_WARNING] : [] },
     warningsBlock(header, metrics),
   ];
 }

@@ -154,15 +154,16 @@ export function shownKs(series: Record<string, unknown>, limit: number): string[
   return [...powers.filter((_, at) => at % stride === 0), ...ks.slice(-1)];
 }
 
-export const REPEATS_HEAD = ["k", "pass@k", "pass^k", "plug-in pass^k"];
+export const REPEATS_HEAD = ["k", "pass@k", "pass^k", "plug-in pass^k", "scenarios with k trials"];
 
-export function repeatsRow(group: Pick<CellMetrics, "pass_at_k" | "pass_hat_k" | "plugin_pass_hat_k">, k: string) {
+export function repeatsRow(group: CellMetrics | CellMetrics["by_domain"][number], k: string): string[] {
   const plugin = group.plugin_pass_hat_k?.[k];
   return [
     k,
     estimateText(group.pass_at_k[k]),
     estimateText(group.pass_hat_k[k]),
     plugin === undefined ? "-" : rate(plugin),
+    group.scenarios_at_k?.[k] ? `only ${count(group.scenarios_at_k[k])}` : "",
   ];
 }
 
@@ -242,6 +243,9 @@ export function warningsBlock(header: Header, metrics: Metrics): Block {
   ];
   return { kind: "warnings", lines: lines.filter((line) => typeof line === "string") };
 }
+
+export const EVOLVING_WARNING =
+  "EVOLVING TOOLS: the figures pool held-out episodes with those that the tools were made from, and the intervals take a lineage's episodes as independent. `seatrial evolution JOB` gives the held-out gain.";
 
 export function extendedText(extensions: number): string {
   return `EXTENDED ${plural(extensions, "time")} after results could be seen. The intervals do not allow for that.`;

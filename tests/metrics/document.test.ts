@@ -10,11 +10,34 @@ const values = (series) => Object.values(series).map(({ value }) => value);
 const fault = (kind) => ({ tool: "t", call_index: 0, kind });
 
 describe("a cell", () => {
-  test("weighs scenarios equally, and stops at the k that every scenario has trials for", () => {
+  test("weighs scenarios equally, and gives no k that many scenarios lack the trials for", () => {
     const cell = cellOf(sketched({ a: "1111", b: "10" }));
     expect(cell.success.value).toBe(0.75);
     expect(values(cell.pass_at_k)).toEqual([0.75, 1]);
     expect(values(cell.pass_hat_k)).toEqual([0.75, 0.5]);
+  });
+
+  test("keeps the top k when a scenario in five lacks a trial, and says how many scenarios it is a mean of", () => {
+    const cell = cellOf(sketched({ a: "111", b: "111", c: "110", d: "000", e: "11?" }));
+    expect(values(cell.pass_hat_k)).toEqual([11 / 15, 10 / 15, 2 / 4].map((value) => expect.closeTo(value, 10)));
+    expect(cell.pass_at_k[3].value).toBe(3 / 4);
+    expect(cell.reach_hat_k[3].value).toBe(2 / 4);
+    expect(cell.scenarios_at_k).toEqual({ 3: 4 });
+    expect(cell.correlations.metrics).toContain("pass^2");
+
+    const sparser = cellOf(sketched({ a: "111", b: "111", c: "110", d: "00?", e: "11?" }));
+    expect(Object.keys(sparser.pass_hat_k)).toEqual(["1", "2"]);
+    expect(sparser).not.toHaveProperty("scenarios_at_k");
+  });
+
+  test("keeps apart scenarios that begin alike and have many different results", () => {
+    const rows = ["a", "b"].flatMap((scenario) =>
+      [0, 0.1, 0.2, 0.3, 0.4, 0.5, scenario === "a" ? 0.6 : 0.95].map((reach) => row({ scenario, reach })),
+    );
+    expect(cellOf(rows).by_scenario.map(({ trials, reach }) => [trials, reach.value])).toEqual([
+      [7, 0.3],
+      [7, 0.35],
+    ]);
   });
 
   test("is no surer for repeating trials whose scenarios always pass or always fail", () => {

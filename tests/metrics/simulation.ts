@@ -122,7 +122,12 @@ export const FIGURES = {
       const lucks = times(trials, () => random.next());
       return SWEEP.flatMap((intensity, cell) => {
         const count = lucks.filter((luck) => luck < rate * (1 - intensity)).length;
-        return [trials - count, count].map((count, at) => ({ cell, scenario: id, profile: PROFILES[at], count }));
+        return [trials - count, count].map((count, at) => ({
+          cell,
+          profile: PROFILES[at],
+          scenarios: [id],
+          counts: [count],
+        }));
       });
     });
     const cells = SWEEP.map((intensity) => ({ intensity, planned: scenarios * trials }));

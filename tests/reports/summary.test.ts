@@ -1,7 +1,9 @@
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
 import { metricsOf } from "../../src/metrics/document.ts";
+import { gate } from "../../src/metrics/gate.ts";
 import { blocksMarkdown, blocksText } from "../../src/reports/blocks.ts";
+import { gateBlocks } from "../../src/reports/gate.ts";
 import { BREAKDOWNS, reportBlocks } from "../../src/reports/report.ts";
 import { summaryText } from "../../src/reports/summary.ts";
 import { count, oneLine, printable, rate, tableText, usd } from "../../src/reports/text.ts";
@@ -29,6 +31,22 @@ describe("the summary", () => {
     expect(text).toMatch(/AUC +0\.650 \[/);
     expect(text).not.toContain("!!");
     expect(Math.max(...text.split("\n").map((line) => stringWidth(line)))).toBeLessThanOrEqual(100);
+  });
+
+  test("says when a figure at k leaves scenarios out", () => {
+    const text = summary(sketched(suite(20, (at) => (at === 0 ? "1?" : "11"))));
+    expect(text).toMatch(/pass\^k +scenarios with k trials\na\n1 .*\]\n2 .*\] +only 19\n/);
+  });
+
+  test("warns, in a report and in a gate, that an evolving cell counts the episodes it learned from", () => {
+    const input = inputOf(sketched(suite(3, () => "1")));
+    const texts = () =>
+      [reportBlocks(HEADER, metricsOf(input)), gateBlocks(gate({ name: "a", input }, { name: "b", input }))].map(
+        blocksText,
+      );
+    for (const text of texts()) expect(text).not.toContain("EVOLVING");
+    input.cells[0].evolving = true;
+    for (const text of texts()) expect(text).toContain("EVOLVING TOOLS");
   });
 
   test("ends by saying that a perfect score on one trial in ten is not conclusive", () => {

@@ -1,4 +1,5 @@
 import { createReadStream, existsSync, statSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import type { Client } from "../../client/client.ts";
 import { JOB_ID } from "../../job/plan.ts";
 import { parseReference, type Source } from "../../metrics/source.ts";
@@ -60,6 +61,8 @@ async function openPath(path: string): Promise<Opened> {
       const { header, input } = await readResultsOfRun(path);
       return { ...jobSource(header, input), name };
     }
+    // Left alone, V8 lets the heap grow fourfold between collections, and a large table's peak is mostly garbage.
+    setFlagsFromString("--heap-growing-percent=50");
     const input = await readTable(name, path === "-" ? process.stdin : createReadStream(path));
     return { name, header: { id: name }, input };
   } catch (error) {

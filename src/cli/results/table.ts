@@ -12,7 +12,7 @@ import { readRecords } from "./records.ts";
 
 /** Tallies a CSV or JSON Lines table as it streams by. It keeps no row, only which trials it has seen and where. */
 export async function readTable(name: string, chunks: AsyncIterable<Buffer>): Promise<MetricsInput> {
-  const table = new Table();
+  let table = new Table();
   const lines = linesOf(chunks);
   try {
     await readRecords(lines, (fields, line) => {
@@ -26,6 +26,8 @@ export async function readTable(name: string, chunks: AsyncIterable<Buffer>): Pr
   } catch (error) {
     throw error instanceof InvalidInput ? new InvalidInput(`Cannot read ${name}. ${error.message}`) : error;
   } finally {
+    // The parser outlives this call, and through its callback would keep the table's indexes alive.
+    table = new Table();
     await lines.return(undefined);
   }
 }
@@ -35,8 +37,8 @@ const TOTALS = /^(?:(?:grand )?totals?|sum|average|mean):?$/i;
 interface TableCell {
   index: number;
   planned: PlannedCell;
-  /** A number for each of the cell's scenarios, unique in the table. */
-  groups: Map<string, number>;
+  /** The line of each trial, under one number for its scenario and trial: far smaller than under text. */
+  lines: Map<number, number>;
   /** The first scored row, which settles whether the cell records each optional score. */
   first?: Reading["result"];
 }
@@ -44,11 +46,10 @@ interface TableCell {
 class Table {
   readonly #tallier = new Tallier();
   readonly #cells = new Map<string, TableCell>();
-  readonly #scenarios = new Map<string, ScenarioInfo>();
+  readonly #scenarios: ScenarioInfo[] = [];
+  readonly #scenarioNumbers = new Map<string, number>();
   readonly #trialNumbers = new Map<string, number>();
-  /** The line of each trial, under one number for its cell, scenario and trial: far smaller than under text. */
-  readonly #lines = new Map<number, number>();
-  #groups = 0;
+  #rows = 0;
   /** The last row's line, when that row alone has its scenario, and the name is one for a row of totals. */
   #totalsLine: number | undefined;
 
@@ -56,17 +57,21 @@ class Table {
     const { scenario: id } = result;
     const cell = entry(this.#cells, keyOn(AXES, axes), (): TableCell => {
       const planned = { ...axesOf(axes), planned: 0, scripted: axes.agent.startsWith("scripted/") };
-      return { index: this.#cells.size, planned, groups: new Map() };
+      return { index: this.#cells.size, planned, lines: new Map() };
     });
-    this.#totalsLine = TOTALS.test(id) && !this.#scenarios.has(id) ? line : undefined;
-    const scenario = entry(this.#scenarios, id, () => ({ id, domain, family, digest: null }));
-    const group = entry(cell.groups, scenario.id, () => this.#groups++);
-    const key = entry(this.#trialNumbers, trial, () => this.#trialNumbers.size) * LIMITS.tableScenarios + group;
+    this.#totalsLine = TOTALS.test(id) && !this.#scenarioNumbers.has(id) ? line : undefined;
+    const number = entry(
+      this.#scenarioNumbers,
+      id,
+      () => this.#scenarios.push({ id, domain, family, digest: null }) - 1,
+    );
+    const scenario = this.#scenarios[number] as ScenarioInfo;
+    const key = entry(this.#trialNumbers, trial, () => this.#trialNumbers.size) * LIMITS.tableScenarios + number;
     within(this.#cells.size, LIMITS.cellsPerJob, "cells");
-    within(this.#groups, LIMITS.tableScenarios, "scenarios, counted in each cell");
-    within(this.#lines.size + 1, LIMITS.tableRows, "rows");
+    within(this.#scenarios.length, LIMITS.tableScenarios, "scenarios");
+    within(++this.#rows, LIMITS.tableRows, "rows");
 
-    const earlier = this.#lines.get(key);
+    const earlier = cell.lines.get(key);
     if (earlier !== undefined) {
       throw new InvalidInput(
         `Scenario ${quote(id, 60)}, trial ${trial} is also on line ${earlier}. Remove one, or tell them apart in a column named "agent".`,
@@ -82,20 +87,20 @@ class Table {
         throw new InvalidInput(`Some scored trials have a ${score} and some do not. Give it for all, or for none.`);
       }
     }
-    this.#lines.set(key, line);
+    cell.lines.set(key, line);
     cell.planned.planned += 1;
     this.#tallier.add(cell.index, { ...result, scenario: scenario.id });
   }
 
   input(): MetricsInput {
-    if (this.#lines.size === 0) throw new InvalidInput("It has a header, but no rows.");
-    if (this.#totalsLine && this.#lines.size > this.#groups) {
+    if (this.#rows === 0) throw new InvalidInput("It has a header, but no rows.");
+    if (this.#totalsLine && this.#rows > this.#scenarios.length) {
       throw new InvalidInput(
         `Line ${this.#totalsLine}: This looks like a row of totals. Remove it, or move it up if it is a trial.`,
       );
     }
     const cells = [...this.#cells.values()].map(({ planned }) => planned);
-    return { cells, scenarios: [...this.#scenarios.values()], tallies: this.#tallier.tallies };
+    return { cells, scenarios: this.#scenarios, tallies: this.#tallier.tallies };
   }
 }
 
