@@ -85,7 +85,7 @@ function outlineOf(described: JsonObject): z.output<typeof outlineSchema> {
 }
 
 function sessionOf(ask: Ask, scenario: string, tools: ToolSpec[]): ToolSession {
-  const progress: Progress = { patches: [], idsMade: {} };
+  let progress: Progress = { patches: [], idsMade: {} };
   return {
     tools,
     replayable: true,
@@ -96,8 +96,7 @@ function sessionOf(ask: Ask, scenario: string, tools: ToolSpec[]): ToolSession {
         seed: `${scenario} ${request.tool} ${progress.patches.length}`,
         resultCharsMax: ANSWER_CHARS_MAX,
       });
-      progress.patches = progress.patches.concat(result.patches);
-      progress.idsMade = idsMade;
+      progress = { patches: progress.patches.concat(result.patches), idsMade };
       return result;
     },
     close: async () => {},
