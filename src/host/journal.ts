@@ -23,6 +23,8 @@ export class Journal {
   readonly #sql: SqlStorage;
   readonly #attempt: number;
   readonly #watched = new Map<number, Watched>();
+  /** The most events that any run has saved of each trial. */
+  readonly #furthest = new Map<number, number>();
   #exists: boolean;
 
   constructor(sql: SqlStorage, attempt: number) {
@@ -42,6 +44,7 @@ export class Journal {
       if (!last) continue;
       for (const [position, from, events] of JSON.parse(pending) as Entry[]) {
         trials.set(position, { attempt, events: [...(trials.get(position)?.events.slice(0, from) ?? []), ...events] });
+        this.#reaches(position, from + events.length);
       }
       pending = "";
     }
@@ -61,14 +64,16 @@ export class Journal {
     this.#watched.delete(position);
   }
 
-  /** Writes what is new, and says whether there was anything. */
+  /** Writes what is new, and says whether any trial has got further than ever. Living through its past again has not. */
   save(): boolean {
     const entries: Entry[] = [];
+    let further = false;
     for (const [position, watched] of this.#watched) {
       if (watched.saved === watched.events.length) continue;
       const from = Math.max(0, watched.saved);
       entries.push([position, from, watched.events.slice(from)]);
       watched.saved = watched.events.length;
+      if (this.#reaches(position, watched.saved)) further = true;
     }
     if (entries.length === 0) return false;
     if (!this.#exists) this.#sql.exec("CREATE TABLE journal_v1 (attempt INTEGER, text TEXT, last INTEGER)");
@@ -81,12 +86,18 @@ export class Journal {
       this.#sql.exec("INSERT INTO journal_v1 VALUES (?, ?, ?)", ...piece);
       start = end;
     }
-    return true;
+    return further;
   }
 
   drop(): void {
     if (this.#exists) this.#sql.exec("DROP TABLE journal_v1");
     this.#exists = false;
+  }
+
+  #reaches(position: number, events: number): boolean {
+    const further = events > (this.#furthest.get(position) ?? 0);
+    if (further) this.#furthest.set(position, events);
+    return further;
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Memo } from "./driver.ts";
 
-/** Runs in a row that must die with nothing saved before a host looks for the trial to blame. */
+/** Runs in a row that must die with nothing gained before a host looks for the trial to blame. */
 const FRUITLESS_RUNS_MAX = 3;
 /** Crashes that a trial must be alone in before it is given up. */
 const STRIKES_MAX = 2;

@@ -44,7 +44,7 @@ export interface Account {
 export interface Welcome {
   /** Counts the times that this order was taken up; a restart makes a new run. */
   run: number;
-  /** Runs in a row that died with nothing saved. */
+  /** Runs in a row that died with nothing gained. */
   fruitlessRuns: number;
   /** Unscored trials stored under an attempt up to this one are to run again. */
   retryThrough: number;
@@ -62,7 +62,7 @@ export interface HostReport {
   /** The group's rows in the database. */
   counts: Counts;
   account: Account;
-  /** This run has saved something. */
+  /** This run has stored a row, or taken a trial further than any run before it. */
   fruitful: boolean;
   /** Models that wait for the job's preflight, and models that have passed it here. */
   awaited: string[];

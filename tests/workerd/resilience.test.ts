@@ -161,6 +161,25 @@ test("a trial that crashes its host every time becomes unscored, and the rest ar
   expect(rows.length).toBeGreaterThan(10);
 });
 
+test("so does one that lives long enough to be saved before each crash", async () => {
+  const { WorldSession } = await import("../../src/benchmark/world.ts");
+  const { Journal } = await import("../../src/host/journal.ts");
+  const { Dispatch } = await import("../../src/job/dispatch.ts");
+  const calls = vi.spyOn(WorldSession.prototype, "call").mockImplementation(() => new Promise(() => {}));
+  const [saves, reports] = [vi.spyOn(Journal.prototype, "save"), vi.spyOn(Dispatch.prototype, "report")];
+  const id = await submit({ benchmark: "assistant", scenarios: ["booking/cancel-1"], agents: ["scripted/naive"] });
+  const settled = async () => (await (await send(`/v1/jobs/${id}`)).json()).settled;
+  for (let crashes = 0; crashes < 12 && !(await settled()); crashes++) {
+    for (const spy of [calls, saves, reports]) {
+      spy.mockClear();
+      await until(async () => spy.mock.calls.length > 0 || (await settled()));
+    }
+    await abortAllDurableObjects();
+  }
+  vi.restoreAllMocks();
+  expect(await rowsOf(id)).toMatchObject([{ outcome: "unscored", reason: POISON_REASON }]);
+});
+
 test("deleting a job leaves nothing of it in D1, R2 or any object, even when it is running", async () => {
   let batches = 0;
   sabotage.queue = (queue) => (queue === "RESULTS" && ++batches > 1 ? 0 : 1);
