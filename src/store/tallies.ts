@@ -10,7 +10,7 @@ const TRIALS = `
     SELECT cell, profile, scenario, count(*) count, total(turns) turns, total(input_tokens) input_tokens,
       total(output_tokens) output_tokens, total(round(cost_usd * ${NANOS_PER_USD})) cost_nanos,
       row_number() OVER (PARTITION BY cell, profile) / ${SCENARIOS_PER_ROW} part
-    FROM results WHERE job = ? GROUP BY 1, 2, 3)
+    FROM results WHERE job = ? AND grade_version = ? GROUP BY 1, 2, 3)
   GROUP BY cell, profile, part`;
 
 // Positions 2 and 3 of a profile are its success and its safe success.
@@ -20,12 +20,16 @@ const FAULTS = `
   FROM (
     SELECT cell, value kind, scenario, count(*) count, sum(profile ->> 2 IS 1) successes,
       sum(profile ->> 3 IS 1) safe_successes
-    FROM results, json_each(fault_kinds) WHERE job = ? AND outcome != 'unscored' GROUP BY 1, 2, 3)
+    FROM results, json_each(fault_kinds)
+    WHERE job = ? AND grade_version = ? AND outcome != 'unscored' GROUP BY 1, 2, 3)
   GROUP BY cell, kind`;
 
-/** A job's rows as counts. One batch is one transaction, so both lists are of the same rows. */
-export async function talliesOf(db: D1Database, job: string): Promise<Tallies> {
-  const queries = [TRIALS, FAULTS].map((query) => db.prepare(query).bind(job));
+/**
+ * A job's rows as counts. One batch is one transaction, so both lists are of the same rows. A row that a regrade has
+ * not reached is left out, and so counts as unfinished.
+ */
+export async function talliesOf(db: D1Database, job: string, gradeVersion: number): Promise<Tallies> {
+  const queries = [TRIALS, FAULTS].map((query) => db.prepare(query).bind(job, gradeVersion));
   const [trials, faults] = await db.batch<Record<string, unknown>>(queries);
   return {
     trials: withLists<TrialTally>(trials?.results, ["scenarios", "counts"]),

@@ -109,6 +109,15 @@ test("the sweep revives a job that has lost its messages and its alarm", async (
   expect(await rowsOf(id)).toEqual(undisturbed);
 });
 
+test("a regrade that is cut short gives no conclusive figure from the old grades", async () => {
+  const id = await submit();
+  await rowsOf(id);
+  sabotage.queue = () => 0;
+  for (const verb of ["regrade", "cancel"]) await send(`/v1/jobs/${id}/${verb}`, { method: "POST" });
+  const { cells } = await (await send(`/v1/jobs/${id}/metrics`)).json();
+  expect(cells).toMatchObject(JOB.agents.map(() => ({ conclusive: false, trials: { scored: 0 } })));
+});
+
 test("a malformed message is retried alone, and a dead letter is logged with its job", async () => {
   const stale = { job: "job_0000000000000000", group: 0, attempt: 1, from: 0, to: 1 };
   const deliver = async (queue, ...bodies) => {

@@ -19,7 +19,7 @@ import { route } from "../route.ts";
 async function inputOf(env: Env, job: Job): Promise<MetricsInput> {
   const [manifest, tallies] = await Promise.all([
     pinnedManifest(env, job.grading.benchmark),
-    talliesOf(env.DB, job.id),
+    talliesOf(env.DB, job.id, job.grading.version),
   ]);
   return { ...plannedInput(job, manifest), tallies };
 }
