@@ -22,7 +22,7 @@ export class Coordinator extends DurableObject<Env> {
   #storage = new JobStorage(this.ctx.storage.kv);
   #live = this.#wake(this.#storage.read());
   /** The figures that the revision stands for, and the revision that the job list is known to have. */
-  #figures = "";
+  #figures = this.#live ? figuresOf(this.#live.dispatch) : "";
   #listed = { revision: -1, status: "", atMs: 0 };
   #alarmMs = Infinity;
 
@@ -140,6 +140,8 @@ export class Coordinator extends DurableObject<Env> {
 
   /** The sweep's call: sends whatever is due, and sets the alarm anew in case it was lost. */
   async sweep(): Promise<void> {
+    // A woken object does not know what the list holds. Were it to step first, it would set another alarm to find out.
+    if (this.#open?.dispatch.settled) await this.#list(this.#open);
     this.#alarmMs = Infinity;
     await this.#step();
   }
@@ -210,7 +212,7 @@ export class Coordinator extends DurableObject<Env> {
   #keepBooks(live: Live, nowMs: number): void {
     const { job, dispatch, books } = live;
     const { status } = dispatch.progress;
-    const figures = JSON.stringify([status, dispatch.settled, dispatch.counts, dispatch.progress.attempts]);
+    const figures = figuresOf(dispatch);
     if (figures !== this.#figures) books.revision++;
     this.#figures = figures;
     if (!dispatch.settled) books.endedAt = null;
@@ -260,6 +262,10 @@ export class Coordinator extends DurableObject<Env> {
     this.#alarmMs = Infinity;
     log("info", "job_deleted", { job: job.id });
   }
+}
+
+function figuresOf({ progress, settled, counts }: Dispatch): string {
+  return JSON.stringify([progress.status, settled, counts, progress.attempts]);
 }
 
 function orderOf(job: Job, { group, attempt }: Lease): Order {

@@ -97,6 +97,19 @@ test("a job goes on by itself after every object is evicted with its rows unsent
   expect(await rowsOf(id)).toEqual(undisturbed);
 });
 
+test("a finished job that an alarm wakes from eviction goes back to rest", async () => {
+  const id = await submit();
+  await rowsOf(id);
+  const before = await (await send(`/v1/jobs/${id}`)).json();
+  await abortAllDurableObjects();
+  const after = await runInDurableObject(env.COORDINATOR.getByName(id), async (coordinator, { storage }) => {
+    const setAlarm = vi.spyOn(storage, "setAlarm");
+    await coordinator.alarm();
+    return { alarmsSet: setAlarm.mock.calls.length, revision: (await coordinator.view()).revision };
+  });
+  expect(after).toEqual({ alarmsSet: 0, revision: before.revision });
+});
+
 test("the sweep revives a job that has lost its messages and its alarm", async () => {
   sabotage.queue = () => 0;
   const id = await submit();
