@@ -15,6 +15,7 @@ export const LIMITS = {
   activeJobs: 100,
   extensionsPerJob: 100,
   trialsPerJob: 10_000_000,
+  jobChars: 960 * KiB,
   cellsPerJob: 1_000,
   scenariosPerBenchmark: 10_000,
   concurrency: 10_000,

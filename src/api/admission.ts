@@ -41,7 +41,7 @@ export async function admitJob(env: Env, id: string, spec: JobSpec): Promise<{ j
   const webhookFlaw = spec.webhook && addressFlaw(spec.webhook.url, { local: env.LOCAL !== undefined });
   if (webhookFlaw) throw new InvalidInput(webhookFlaw, "/webhook/url");
   const vetted = await vetJob(env, job, spec.limits.max_cost_usd !== undefined);
-  return { job: await surveyLoadouts(env, vetted, manifest), manifest };
+  return { job: storable(await surveyLoadouts(env, vetted, manifest)), manifest };
 }
 
 export async function admitExtension(env: Env, job: Job, extension: Extension, capped: boolean): Promise<Job> {
@@ -59,7 +59,7 @@ export async function admitExtension(env: Env, job: Job, extension: Extension, c
   };
   const planned = planOf(env, spec, await pinnedManifest(env, job.benchmark), job.plan);
   const extensions = [...job.extensions, { ...extension, at: new Date().toISOString() }];
-  return vetJob(env, { ...job, spec, ...planned, loadouts: job.loadouts, extensions }, capped);
+  return vetJob(env, storable({ ...job, spec, ...planned, loadouts: job.loadouts, extensions }), capped);
 }
 
 /** The job under a new grading. The new version of its benchmark may differ from the old in its rubrics alone. */
@@ -94,6 +94,16 @@ export async function admitRegrade(
   const judges = modelUses({ ...job, grading }).filter(({ role }) => role === "judge");
   const priced = await vetModels(env, judges, capped, judgeFlaws(grading.judge));
   return { job: { ...job, grading, priced: job.priced && priced }, manifest: benchmark.manifest };
+}
+
+/** A job is one value in its coordinator, at up to two bytes a character. */
+function storable(job: Job): Job {
+  const chars = JSON.stringify(job).length;
+  if (chars <= LIMITS.jobChars) return job;
+  throw new InvalidInput(
+    `The job takes ${chars} characters to store; the limit is ${LIMITS.jobChars}. Harnesses and loadouts that it ` +
+      "defines count twice: shorten them, or split the job into a campaign.",
+  );
 }
 
 function planOf(

@@ -270,6 +270,17 @@ test("a job that starts 150 hosts at once, and rows far larger than real ones, k
   }
 });
 
+test("a job too large for its coordinator to store is refused, and one just under the limit runs", async () => {
+  const jobWith = (chars) => ({
+    ...JOB,
+    scenarios: ["booking/cancel-1"],
+    loadouts: [{ name: "long", description: "語".padEnd(chars, "x"), sources: [{ type: "code" }] }],
+  });
+  const refused = await send("/v1/jobs", { method: "POST", body: jobWith(600_000) });
+  expect([refused.status, (await refused.json()).detail]).toEqual([422, expect.stringContaining("to store")]);
+  expect(await rowsOf(await submit(jobWith(490_000)))).toHaveLength(2);
+});
+
 test("a deployed service with no key set refuses everything", async () => {
   for (const SEATRIAL_API_KEY of [undefined, "", " "]) {
     for (const key of [null, "admin", "undefined"]) {
