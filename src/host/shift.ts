@@ -118,6 +118,8 @@ export class Shift {
 
   async #prepare(job: Job, welcome: Welcome): Promise<void> {
     const [env, liaison, { group }] = [this.#env, this.#liaison, this.order];
+    // A halted job runs nothing, and must come to rest even when what its trials need cannot be read.
+    if (liaison.stopping.aborted) return;
     const benchmark = await pinnedBenchmark(env, job.grading.benchmark, job.spec.scenario_seed).catch((error) => {
       if (!(error instanceof JobPause || error instanceof InvalidInput)) throw error;
       liaison.pause("benchmark", error.message);

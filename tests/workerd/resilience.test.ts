@@ -220,6 +220,18 @@ test("deleting a job leaves nothing of it in D1, R2 or any object, even when it 
     expect(await keysOf(env.TRIAL_HOST.get(host))).toEqual([]);
 });
 
+test("a job whose hosts cannot read what they need can still be cancelled", async () => {
+  const { Roster } = await import("../../src/host/roster.ts");
+  const spy = vi.spyOn(Roster.prototype, "call").mockImplementation(async () => {
+    throw new Error("The stored object is missing.");
+  });
+  const id = await submit();
+  await until(() => spy.mock.calls.length > 0);
+  await send(`/v1/jobs/${id}/cancel`, { method: "POST" });
+  await until(async () => (await (await send(`/v1/jobs/${id}`)).json()).settled);
+  spy.mockRestore();
+});
+
 test("a row is replaced only by one of a later attempt or run", async () => {
   const blank = {
     job: "j",
