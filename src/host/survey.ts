@@ -3,6 +3,7 @@ import type { Loadout, SourceSpec } from "../benchmark/definition.ts";
 import type { Manifest } from "../benchmark/loaded.ts";
 import { RESERVED_TOOLS, TOOL_NAME } from "../benchmark/validate.ts";
 import type { Env } from "../env.ts";
+import { appliesTo } from "../faults/kinds.ts";
 import type { Job } from "../job/job.ts";
 import { LIBRARY, librarySourceSchema } from "../job/library.ts";
 import { offeredName } from "../mcp/connection.ts";
@@ -29,8 +30,26 @@ export async function surveyLoadouts(env: Env, job: Job, manifest: Manifest): Pr
     for (const detail of flawsOf(sources, manifest)) flaws.push({ detail, pointer });
     loadouts.push([name, { ...loadout, sources }]);
   }
+  const offers = loadouts.flatMap(([, { sources }]) => sources);
+  if (flaws.length === 0) flaws.push(...exactFaultFlaws(job, offers, manifest));
   if (flaws.length > 0) throw new InvalidInput(flaws);
   return { ...job, loadouts: Object.fromEntries(loadouts) };
+}
+
+/** An exact fault that can never strike would make a run with no faults look like one that withstood them. */
+function exactFaultFlaws({ spec }: Job, sources: SourceSpec[], manifest: Manifest): Flaw[] {
+  const offers = sources.map((source) => offerOf(source, manifest));
+  if (offers.includes(undefined)) return [];
+  const names = offers.flatMap((offer) => offer?.tools ?? []);
+  const own = sources.some(isMcp) ? [] : manifest.tools;
+  for (const [at, { tool, kind }] of (spec.faults.exact ?? []).entries()) {
+    const pointer = `/faults/exact/${at}`;
+    if (!names.includes(tool)) return [{ detail: unknownName("tool", tool, names), pointer: `${pointer}/tool` }];
+    if (own.some((candidate) => candidate.name === tool && !appliesTo(kind, candidate))) {
+      return [{ detail: `The fault ${kind} cannot happen to the tool ${tool}.`, pointer: `${pointer}/kind` }];
+    }
+  }
+  return [];
 }
 
 async function visited(env: Env, spec: SourceSpec): Promise<SourceSpec> {

@@ -302,6 +302,15 @@ test("a deployed service with no key set refuses everything", async () => {
   }
 });
 
+test.each([
+  [{ tool: "bookroom", kind: "lost_ack" }, "/faults/exact/0/tool"],
+  [{ tool: "book_room", kind: "stale" }, "/faults/exact/0/kind"],
+])("the exact fault %j could never strike, and is refused", async (fault, pointer) => {
+  const body = { ...JOB, faults: { exact: [{ ...fault, call_index: 0 }] } };
+  const response = await send("/v1/jobs", { method: "POST", body });
+  expect([response.status, (await response.json()).errors]).toMatchObject([422, [{ pointer }]]);
+});
+
 test("a key past its request rate is told when to come back", async () => {
   const response = await send("/v1/jobs", { variables: { REQUEST_RATE: { limit: async () => ({ success: false }) } } });
   expect([response.status, response.headers.get("retry-after")]).toEqual([429, "60"]);
