@@ -14,6 +14,10 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const common = { bundle: true, format: "esm", splitting: true, target: "es2023", logLevel: "warning" };
 const worker = {
   ...common,
+  // Names stay, for the sake of stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   platform: "browser",
   conditions: ["workerd", "worker"],
   external: ["cloudflare:*", "node:*"],

@@ -17,6 +17,7 @@ export const LIMITS = {
   trialsPerJob: 10_000_000,
   jobChars: 960 * KiB,
   cellsPerJob: 1_000,
+  cellScenariosPerJob: 50_000,
   scenariosPerBenchmark: 10_000,
   concurrency: 10_000,
   turnsPerTrial: 1_000,

@@ -49,6 +49,11 @@ export function resolveAxes(spec: JobSpec, manifest: Manifest): Axes {
   flagRepeats(["faults", "intensities"], spec.faults.intensities, flag);
   flagRepeats(["personas"], spec.personas ?? [], flag);
   flagRepeats(["user"], users ?? [], flag);
+  const talks = manifest.scenarios.some(({ has_user }) => has_user);
+  for (const [axis, values = []] of Object.entries({ personas: spec.personas, user: users })) {
+    if (!talks && values.length > 1)
+      flag([axis], `No scenario of ${manifest.name} has a user, so these cells would be alike.`);
+  }
   flagLoadouts(loadouts, manifest, flag);
   if (spec.faults.exact && spec.faults.intensities.some((intensity) => intensity > 0)) {
     flag(["faults", "exact"], "Exact faults stand in place of an intensity: leave out `intensities`.");
@@ -64,7 +69,12 @@ export function resolveAxes(spec: JobSpec, manifest: Manifest): Axes {
     user: users,
     intensity: spec.faults.intensities,
   });
-  const planned = cells.length * scenarios.length * spec.trials;
+  const pairs = cells.length * scenarios.length;
+  if (pairs > LIMITS.cellScenariosPerJob) {
+    const limit = `the limit is ${LIMITS.cellScenariosPerJob}`;
+    throw new InvalidInput(`The job has ${pairs} pairs of a cell and a scenario; ${limit}. Split it into a campaign.`);
+  }
+  const planned = pairs * spec.trials;
   if (planned > LIMITS.trialsPerJob) {
     throw new InvalidInput(`The job has ${planned} trials; the limit is ${LIMITS.trialsPerJob}.`, "/trials");
   }

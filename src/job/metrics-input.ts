@@ -12,6 +12,7 @@ export function plannedInput(job: Job, manifest: Manifest): Omit<MetricsInput, "
       ...cell,
       planned: trialsOfCell(plan, index) * plan.scenarios.length,
       scripted: isBaseline(agentOf(job, cell).model),
+      evolving: plan.segments.some(({ mode, cells }) => mode === "lineage" && cells.includes(index)),
     })),
     scenarios: manifest.scenarios
       .filter(({ id }) => selected.has(id))

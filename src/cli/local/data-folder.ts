@@ -1,9 +1,13 @@
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { type IncomingMessage, request } from "node:http";
 import { join } from "node:path";
-import type { Miniflare } from "miniflare";
+import { text } from "node:stream/consumers";
+import type { WorkerOptions } from "miniflare";
 import { InvalidInput, messageOf } from "../../values/invalid.ts";
 import { parseJson, valueAt } from "../../values/json.ts";
 import { inPackage } from "../package.ts";
+import type { Berth } from "./lock.ts";
 
 const FORMAT = 1;
 const MARKER = "seatrial.json";
@@ -37,18 +41,37 @@ export function prepareDataFolder(dataDir: string): void {
   }
 }
 
-/** Applies the migrations that the database lacks, and notes them in the table that wrangler uses. */
-export async function migrate(dataDir: string, miniflare: Miniflare): Promise<void> {
+/**
+ * A second Worker, which applies the migrations that the database lacks and notes them in the table that wrangler uses.
+ * Miniflare's own access to D1 would start a thread that stays, and costs more memory than a small job does.
+ */
+export function migrator(d1Databases: WorkerOptions["d1Databases"], key: string): WorkerOptions {
+  const script = `export default {
+    async fetch(request, { DB }) {
+      await DB.exec("CREATE TABLE IF NOT EXISTS d1_migrations (id INTEGER PRIMARY KEY, name TEXT UNIQUE, applied_at TEXT)");
+      const applied = (await DB.prepare("SELECT name FROM d1_migrations").raw()).flat();
+      for (const [name, statements] of await request.json()) {
+        const note = DB.prepare("INSERT INTO d1_migrations (name, applied_at) VALUES (?, datetime())").bind(name);
+        if (!applied.includes(name)) await DB.batch([...statements.map((statement) => DB.prepare(statement)), note]);
+      }
+      return new Response();
+    },
+  };`;
+  // Only whoever has the runtime's key knows its address.
+  return { name: "migrator", routes: [`migrator.localhost/${key}`], modules: true, script, d1Databases };
+}
+
+export async function migrate(dataDir: string, { url, key }: Berth): Promise<void> {
   const names = migrationNames();
-  // The marker only saves the time of asking the database.
-  if (existsSync(join(dataDir, "d1")) && markerOf(dataDir).migrations.length === names.length) return;
-  const db = await miniflare.getD1Database("DB");
-  await db.exec("CREATE TABLE IF NOT EXISTS d1_migrations (id INTEGER PRIMARY KEY, name TEXT UNIQUE, applied_at TEXT)");
-  const applied = (await db.prepare("SELECT name FROM d1_migrations").raw()).flat();
-  for (const name of names.filter((candidate) => !applied.includes(candidate))) {
-    const statements = readFileSync(inPackage(`migrations/${name}`), "utf8").split("--> statement-breakpoint");
-    const note = db.prepare("INSERT INTO d1_migrations (name, applied_at) VALUES (?, datetime())").bind(name);
-    await db.batch([...statements.map((statement) => db.prepare(statement)), note]);
-  }
+  const statementsOf = (name: string): string[] =>
+    readFileSync(inPackage(`migrations/${name}`), "utf8").split("--> statement-breakpoint");
+  const body = JSON.stringify(names.map((name) => [name, statementsOf(name)]));
+  const sent = request(`${url}/${key}`, { method: "POST", headers: { host: "migrator.localhost" }, agent: false }).end(
+    body,
+  );
+  const [response] = (await once(sent, "response")) as [IncomingMessage];
+  const failure = await text(response);
+  if (response.statusCode !== 200)
+    throw new InvalidInput(`The database in ${dataDir} could not be brought up to date: ${failure}`);
   writeFileSync(join(dataDir, MARKER), JSON.stringify({ format: FORMAT, migrations: names }));
 }

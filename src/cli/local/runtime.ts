@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { createWriteStream, existsSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Miniflare, MiniflareOptions } from "miniflare";
+import type { Miniflare, MiniflareOptions, WorkerOptions } from "miniflare";
 import { InvalidInput, messageOf } from "../../values/invalid.ts";
 import { inPackage } from "../package.ts";
-import { migrate, prepareDataFolder } from "./data-folder.ts";
+import { migrate, migrator, prepareDataFolder } from "./data-folder.ts";
 import { type Berth, Lock } from "./lock.ts";
 import { markOf, openFilesMax } from "./processes.ts";
 import { workerVariables } from "./variables.ts";
@@ -59,8 +59,9 @@ async function run({ dataDir, port = 0, open = false, echo }: RuntimeOptions, lo
     Math.max(8, Math.floor(0.9 * (openFilesMax() - FILES_SPARE))),
   );
   const log = openLog(dataDir);
+  const service = builtOptions();
+  const bindings = { ...workerVariables(), LOCAL: { key, readKey, open, pace: { concurrencyMax } } };
   const options = {
-    ...builtOptions(),
     host: "127.0.0.1",
     port,
     // Without this, Miniflare asks Cloudflare where the machine is.
@@ -68,7 +69,7 @@ async function run({ dataDir, port = 0, open = false, echo }: RuntimeOptions, lo
     // For profiling: DevTools, and the benchmarks that read the isolate's heap.
     inspectorPort: Number(process.env.SEATRIAL_INSPECTOR_PORT) || undefined,
     defaultPersistRoot: dataDir,
-    bindings: { ...workerVariables(), LOCAL: { key, readKey, open, pace: { concurrencyMax } } },
+    workers: [{ ...service, bindings }, migrator(service.d1Databases, key)],
     handleRuntimeStdio(...streams: NodeJS.ReadableStream[]) {
       for (const stream of streams) stream.on("data", (text) => [log, echo].map((sink) => sink?.write(text)));
     },
@@ -92,8 +93,13 @@ async function run({ dataDir, port = 0, open = false, echo }: RuntimeOptions, lo
     return started;
   };
   let current = start();
-  await migrate(dataDir, await current);
+  const first = await current;
   const berth = { url: `http://127.0.0.1:${options.port}`, key, readKey };
+  await migrate(dataDir, berth).catch(async (error) => {
+    stopping = true;
+    await first.dispose();
+    throw error;
+  });
   lock.update({ berth });
 
   const stop = async (): Promise<void> => {
@@ -108,7 +114,7 @@ async function run({ dataDir, port = 0, open = false, echo }: RuntimeOptions, lo
 }
 
 /** What the build made of wrangler.toml, with its paths led back to this package. */
-function builtOptions(): object {
+function builtOptions(): WorkerOptions {
   const { modules, assets, ...options } = JSON.parse(readFileSync(inPackage("dist/worker/options.json"), "utf8"));
   return {
     ...options,

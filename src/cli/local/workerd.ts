@@ -3,7 +3,10 @@ import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Miniflare, MiniflareOptions } from "miniflare";
 import { isRunning, type ProcessMark } from "./processes.ts";
+import { withV8Flags } from "./v8-flags.ts";
 
+/** Left alone, V8 lets a heap grow fourfold between collections, and a busy runtime's memory is mostly garbage. */
+const V8_FLAGS = (process.env.SEATRIAL_V8 ?? "--heap-growing-percent=30").split(" ");
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
 /**
@@ -16,7 +19,7 @@ export async function startMiniflare(
   options: MiniflareOptions,
   onSpawn: (workerd: ChildProcess) => void,
 ): Promise<Miniflare> {
-  const { Miniflare } = await import("miniflare");
+  const { Miniflare, serializeConfig } = await import("miniflare");
   const { spawn } = childProcess;
   // On Windows, children die with their parent by themselves.
   const detached = process.platform !== "win32";
@@ -30,6 +33,9 @@ export async function startMiniflare(
       (watchdog.stdin as Socket).unref();
       workerd.once("exit", () => watchdog.kill("SIGKILL"));
     }
+    const input = workerd.stdin as Socket;
+    const write = input.write.bind(input);
+    input.write = (config: Buffer) => write(withV8Flags(config, serializeConfig({ v8Flags: V8_FLAGS })));
     onSpawn(workerd);
     return workerd;
   }) as typeof spawn;
