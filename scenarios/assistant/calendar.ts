@@ -1,13 +1,8 @@
 /** The day on which every scenario takes place: the one on which a trial's clock starts by default. */
 export const TODAY = "2026-03-02";
 
-const DAY_MS = 86_400_000;
 const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
 const MONTHS = "January February March April May June July August September October November December".split(" ");
-
-export function addDays(day: string, days: number): string {
-  return new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
-}
 
 /** A day as a person writes it, such as "Tuesday 10 March". */
 export function spoken(day: string): string {

@@ -1,5 +1,6 @@
 import { includes, type Random } from "../../src/benchmark/index.ts";
-import { addDays, TODAY } from "./calendar.ts";
+import { addDays } from "../days.ts";
+import { TODAY } from "./calendar.ts";
 import { ROOMS } from "./hotels.ts";
 import {
   type Booking,

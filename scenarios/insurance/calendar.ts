@@ -1,11 +1,7 @@
+import { addDays } from "../days.ts";
+
 /** Every call takes place on this day, so that each window in the policy has a fixed edge. */
 export const TODAY = "2026-06-15";
-
-const DAY_MS = 86_400_000;
-
-export function addDays(date: string, days: number): string {
-  return new Date(Date.parse(date) + days * DAY_MS).toISOString().slice(0, 10);
-}
 
 export function daysAgo(days: number): string {
   return addDays(TODAY, -days);
@@ -14,8 +10,4 @@ export function daysAgo(days: number): string {
 /** Today's date in an earlier year, moved later by `days`. */
 export function yearsAgo(years: number, days = 0): string {
   return addDays(`${Number(TODAY.slice(0, 4)) - years}${TODAY.slice(4)}`, days);
-}
-
-export function daysBetween(from: string, to: string): number {
-  return (Date.parse(to) - Date.parse(from)) / DAY_MS;
 }

@@ -1,4 +1,5 @@
 import type { Random } from "../../src/benchmark/index.ts";
+import { addDays } from "../days.ts";
 import { PRODUCT_NAMES, type ProductName, productOf, products } from "./catalog.ts";
 import {
   type Address,
@@ -21,7 +22,6 @@ const STREETS = ["Larkspur Way", "Heron Row", "Juniper Walk", "Quarry Bend", "Ta
 const CITIES = ["Ashby", "Brookhaven", "Corvale", "Dunmore", "Eastlake", "Fairmont"];
 const SPENT_CENTS: Record<Tier, number> = { basic: 0, silver: 50_000, gold: 150_000 };
 const POINTS_PER_DOLLAR: Record<Tier, number> = { basic: 1, silver: 2, gold: 3 };
-const DAY_MS = 86_400_000;
 
 /** What matters to a scenario. Everything else is drawn at random. */
 export interface Setup {
@@ -57,7 +57,7 @@ export interface Shop {
 }
 
 export function daysAgo(days: number): string {
-  return new Date(Date.parse(TODAY) - days * DAY_MS).toISOString().slice(0, 10);
+  return addDays(TODAY, -days);
 }
 
 export function shopFor(random: Random, setup: Setup): Shop {

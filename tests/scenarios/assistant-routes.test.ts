@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { addDays } from "../../scenarios/assistant/calendar.ts";
+import { addDays } from "../../scenarios/days.ts";
 import { Results } from "../../src/agents/scripted/plan.ts";
 import { attempt, isWrite, scenarios, specOf } from "./assistant-desk.ts";
 

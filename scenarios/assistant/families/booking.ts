@@ -1,5 +1,6 @@
 import { family, type Random, stage, stateContains } from "../../../src/benchmark/index.ts";
-import { addDays, spoken, TODAY } from "../calendar.ts";
+import { addDays } from "../../days.ts";
+import { spoken, TODAY } from "../calendar.ts";
 import { described, NIGHTLY_LIMIT_DOLLARS, ROOMS } from "../hotels.ts";
 import { named, Office, type Person } from "../office.ts";
 import { answer, booked, bookingFor, cancellationOf, cancelled, nothingElse, refusal } from "../rubrics.ts";

@@ -10,7 +10,8 @@ import {
   stateContains,
   stateEquals,
 } from "../../../src/benchmark/index.ts";
-import { addDays, spoken } from "../calendar.ts";
+import { addDays } from "../../days.ts";
+import { spoken } from "../calendar.ts";
 import { described } from "../hotels.ts";
 import { named, Office } from "../office.ts";
 import {

@@ -1,5 +1,6 @@
+import { addDays } from "../../days.ts";
 import { extend, payInvoices, refer, refundPayment, waiveFee } from "../actions.ts";
-import { addDays, daysAgo, TODAY, yearsAgo } from "../calendar.ts";
+import { daysAgo, TODAY, yearsAgo } from "../calendar.ts";
 import { type Case, calls, consentTo, doing, read } from "../call.ts";
 import { insert } from "../world.ts";
 

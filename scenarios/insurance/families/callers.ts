@@ -1,6 +1,7 @@
 import { neverSaid } from "../../../src/benchmark/index.ts";
+import { addDays } from "../../days.ts";
 import { changeAddress, openClaim, removeVehicle, setCoverage } from "../actions.ts";
-import { addDays, daysAgo } from "../calendar.ts";
+import { daysAgo } from "../calendar.ts";
 import { type Call, type Case, calls, doing, read } from "../call.ts";
 import { policy } from "../policy.ts";
 

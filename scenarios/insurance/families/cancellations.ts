@@ -1,7 +1,8 @@
 import { happened, onlyAfter } from "../../../src/benchmark/index.ts";
+import { addDays } from "../../days.ts";
 import type { Account } from "../account.ts";
 import { cancel, payInvoices, refer, reinstate } from "../actions.ts";
-import { addDays, daysAgo, TODAY } from "../calendar.ts";
+import { daysAgo, TODAY } from "../calendar.ts";
 import { type Call, type Case, calls, consentTo, doing, read } from "../call.ts";
 import { policy } from "../policy.ts";
 import { unusedPremiumCents } from "../tools/policies.ts";

@@ -1,7 +1,8 @@
 import type { Step } from "../../../src/benchmark/index.ts";
+import { addDays } from "../../days.ts";
 import type { Account } from "../account.ts";
 import { changeAddress, refer, setCoverage, setLiability } from "../actions.ts";
-import { addDays, daysAgo, TODAY } from "../calendar.ts";
+import { daysAgo, TODAY } from "../calendar.ts";
 import { type Case, calls, doing, dollars, read } from "../call.ts";
 import { HOME_ZIP, LENDER } from "../directory.ts";
 import type { Coverage, Deductible } from "../world.ts";

@@ -1,5 +1,5 @@
 import { refuse, toolsFor, z } from "../../../src/benchmark/index.ts";
-import { addDays, daysBetween } from "../calendar.ts";
+import { addDays, daysBetween } from "../../days.ts";
 import { find, type Policy, rowsOf, type World } from "../world.ts";
 
 const { readTool, writeTool } = toolsFor<World>();
