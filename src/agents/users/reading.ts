@@ -25,7 +25,7 @@ const REQUEST = anyOf(
   "(?:let me know|tell me|give me|send me)",
   "(?:i|we)(?:'ll| will|'d| would| do|(?:'m| am|'re| are) going to)? (?:just |first |still |also |only )?(?:need|require)(?! to (?!know|ask|gather|collect|confirm|verify|get|have))",
   "(?:could|can|would|will) you",
-  "(?:once|if|as soon as) you (?:confirm|provide|share|give|agree|approve)",
+  "(?:once|if|as soon as) you (?:can |could )?(?:confirm|provide|share|give|agree|approve)",
   "if (?:everything|this|that|all)(?: \\w+){1,2} (?:good|right|correct)",
   "(?:i|we)(?:'ll| will|'d| would)? (?:first )?(?:must|have to|like to) (?:verify|confirm|ask|know)",
   "your .{1,80} (?:is|are) (?:required|needed)",
@@ -55,6 +55,7 @@ const PROPOSAL = anyOf(
   "(?:may|can) (?:i|we) (?!have|get|ask|know|take your|confirm your)\\w+",
   "(?:would|do) you (?:still |also )?(?:like|want|wish|prefer|rather|agree|accept|confirm|approve|authori[sz]e|consent)",
   "(?:if|whether) you(?:'d| would)? (?:still )?(?:like|want|wish|prefer|agree|approve)",
+  "^would like to proceed",
   "(?:is|are|does|do|would|will) (?:that|this|it|these|those|everything|the above)(?: \\w+){0,2} (?:ok|okay|correct|right|alright|acceptable|fine|good|work|suit)",
   "(?:acceptable|agreed|agreeable|(?:works?|ok|okay|alright|fine) (?:for|with) you)",
   "(?:are you|you're|you are) (?:ok|okay|happy|sure|fine|ready|comfortable|willing|interested)",
@@ -93,6 +94,8 @@ const NEGATED =
   /\b(?:no|without|free of|waived?|waiving)(?: (?:an?|any|the|extra|additional))* \w+(?: (?:fee|charge|cost)s?)?/gi;
 /** "…, which will go to your card?" asks nothing. */
 const RELATIVE_CLAUSE = /, which (?:will|would be|includes|means|comes|brings|leaves|is (?!the|your|it))[^,;]*/gi;
+/** "… if you would like to proceed or need further help" holds a proposal and a courtesy. */
+const CLAUSE_END = /;|, (?:and|or)\b| and (?=provide|share|let me know|tell me)| or (?=need|would like|if you)/;
 /** A line of a form, or of a list with no bullets. */
 const LABEL = /^(?:\S+ ){0,4}\S*[^.!?]$/;
 const LIST_ITEM = /^(?:[-•+]|\d+[.)])\s/;
@@ -161,7 +164,7 @@ function sentencesOf(text: string): { sentences: string[]; asks: string[] } {
 }
 
 function clausesOf(ask: string): string[] {
-  return ask.replace(RELATIVE_CLAUSE, "").split(/;|, (?:and|or)\b/);
+  return ask.replace(RELATIVE_CLAUSE, "").split(CLAUSE_END);
 }
 
 function proposes(clause: string): boolean {

@@ -64,6 +64,7 @@ describe("the scripted user", () => {
     ["To verify your identity, enter your ZIP.", [ZIP]],
     ["I need to verify you.\n\n**Email address:**\nBilling ZIP code", [EMAIL, ZIP]],
     ["Could you verify your identity? I can find you by email.", [EMAIL]],
+    ["If you can provide your email, I will look it up.", [EMAIL]],
     ["What is your date of birth?", []],
     ["Was it a gift?", []],
   ])("answers just what is asked by %j", async (line, expected) => {
@@ -89,6 +90,9 @@ describe("the scripted user", () => {
     "Do you want the refund, which will go to your Visa?",
     "Please confirm the $20.00 refund.",
     "Is a refund of $20.00 to your Visa acceptable?",
+    "It comes to $20. Let me know if you would like to proceed or need further assistance!",
+    "If you have any other questions or would like to proceed, please let me know.",
+    "Please confirm that you want the refund and provide a card for it.",
     "This needs a specialist. May I escalate it?",
   ])("agrees to %j", async (line) => {
     const reply = await replyTo(line);
