@@ -2,6 +2,10 @@ import { describe, expect, test } from "vitest";
 import { paramsFlaw, streams } from "../../src/models/params.ts";
 import { endpointOf, providerOf, setupFlaw } from "../../src/models/providers.ts";
 
+test("does not take a scripted agent for a provider that is not set up", () => {
+  expect(setupFlaw("scripted/careful", {})).toContain("only plays the agent");
+});
+
 describe("a model is refused with its remedy", () => {
   const variables = { MY_LAB_BASE_URL: "http://127.0.0.1:9/v1", GROQ_API_KEY: "  ", TOGETHER_API_KEY: "sk-one two" };
   test.each([

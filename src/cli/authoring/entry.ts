@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { InvalidInput } from "../../values/invalid.ts";
 
 const ENTRIES = ["yaml", "yml", "json", "ts", "js", "mjs"].map((extension) => `benchmark.${extension}`);
@@ -13,6 +13,9 @@ export function findEntry(folder: string): string | undefined {
 export function entryOf(folder: string): string {
   const entry = findEntry(folder);
   if (entry) return join(realpathSync(folder), basename(entry));
+  if (ENTRIES.includes(basename(folder)) && existsSync(folder)) {
+    throw new InvalidInput(`${folder} is a file. Name its folder: ${dirname(folder)}`);
+  }
   const why = existsSync(folder) ? "is not a folder with a benchmark.yaml or benchmark.ts" : "does not exist";
   throw new InvalidInput(`${folder} ${why}. To start a benchmark, run: seatrial init DIR`);
 }

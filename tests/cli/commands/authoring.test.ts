@@ -42,15 +42,17 @@ describe("init", () => {
 describe("check and push", () => {
   test("check stores nothing, exits 1 for a flawed benchmark and 2 for a wrong path", async () => {
     const weak = named("checked", { [MUG]: replacing("state_contains", "said: mug #") });
-    const [sound, flawed, absent] = await Promise.all([
+    const [sound, flawed, absent, file] = await Promise.all([
       service.cli(["check", named("checked")]),
       service.cli(["check", ".", "--json"], { cwd: weak }),
       service.cli(["check", "nowhere"]),
+      service.cli(["check", "benchmark.yaml"], { cwd: weak }),
     ]);
     expect(sound).toMatchObject({ code: 0, stdout: "checked passed its self-checks, on 2 scenarios in 13 trials.\n" });
     expect(flawed.code).toBe(1);
     expect(JSON.parse(flawed.stdout)).toEqual({ passed: false, errors: [expect.stringContaining(`${MUG}:5: `)] });
     expect(absent).toMatchObject({ code: 2, stderr: expect.stringContaining("nowhere does not exist") });
+    expect(file).toMatchObject({ code: 2, stderr: expect.stringContaining("Name its folder: .") });
     await expect(service.client.benchmark("checked")).rejects.toMatchObject({ status: 404 });
   });
 
