@@ -28,6 +28,8 @@ export async function readRecords(batches: AsyncGenerator<string[]>, take: Take)
   }
   const first = head.map((line) => line.trim()).find((line) => line !== "" && !isComment(line));
   if (first === undefined) throw new InvalidInput("It is empty.");
+  if (first === "{")
+    throw new InvalidInput("It is one JSON document. Give a table of trials, or a run's whole folder.");
   if (first.startsWith("{")) return readJsonLines(from(0), take);
   if (/^\[\s*(\{|$)/.test(first)) {
     throw new InvalidInput("It is a JSON list. Give one object on each line, as `jq -c '.[]'` writes them.");

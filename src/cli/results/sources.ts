@@ -9,9 +9,10 @@ import { InvalidInput } from "../../values/invalid.ts";
 import { equal, quote } from "../../values/json.ts";
 import { nameOf, unreadable } from "../files/text.ts";
 import { listFlag } from "../flags.ts";
+import { note } from "../output.ts";
 import { type ServiceFlags, withService } from "../service.ts";
 import { readResultsOfRun } from "./folder.ts";
-import { readTable } from "./table.ts";
+import { lookalikesIn, readTable } from "./table.ts";
 
 export type OpenSource = Source & { header: Header };
 type Reference = ReturnType<typeof parseReference>;
@@ -64,6 +65,8 @@ async function openPath(path: string): Promise<Opened> {
     // Left alone, V8 lets the heap grow fourfold between collections, and a large table's peak is mostly garbage.
     setFlagsFromString("--heap-growing-percent=50");
     const input = await readTable(name, path === "-" ? process.stdin : createReadStream(path));
+    const twins = lookalikesIn(input.scenarios);
+    if (twins) note(`warning: In ${name}, ${twins.map((id) => quote(id, 60)).join(" and ")} count as two scenarios.`);
     return { name, header: { id: name }, input };
   } catch (error) {
     throw error instanceof Error && "syscall" in error ? unreadable(path, error) : error;

@@ -32,6 +32,20 @@ export async function readTable(name: string, chunks: AsyncIterable<Buffer>): Pr
   }
 }
 
+/** Two ids that differ only as typing does. They may be meant, and in a table too large to have been typed they are. */
+export function lookalikesIn(scenarios: readonly ScenarioInfo[]): [string, string] | undefined {
+  const seen = new Map<string, string>();
+  for (const { id } of scenarios.length > LIMITS.scenariosPerBenchmark ? [] : scenarios) {
+    const folded = id
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[\s\p{C}]|\.$/gu, "");
+    const first = entry(seen, folded, () => id);
+    if (first !== id) return [first, id];
+  }
+  return undefined;
+}
+
 const TOTALS = /^(?:(?:grand )?totals?|sum|average|mean):?$/i;
 
 interface TableCell {

@@ -29,6 +29,12 @@ async function json(args, options) {
   return { code, ...JSON.parse(stdout || JSON.stringify({ stderr })) };
 }
 
+test("report warns of two scenarios that may be one, typed twice", async () => {
+  const report = (other) => runCli(["report", "-"], { input: `scenario,trial,success\nShip it,1,1\n${other},2,0\n` });
+  expect(await report("ship\u00a0it.")).toMatchObject({ code: 0, stderr: expect.stringContaining("as two scenarios") });
+  expect(await report("Ship out")).toMatchObject({ code: 0, stderr: "" });
+});
+
 describe("a job's metrics", () => {
   test("are the same from the store's counts as from its rows", async () => {
     const served = metricsSchema.parse(await service.client.metrics(change.job.id));
