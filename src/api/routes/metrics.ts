@@ -8,11 +8,13 @@ import { LIMITS } from "../../limits.ts";
 import { compare, comparisonSchema } from "../../metrics/comparison.ts";
 import { SCOPES } from "../../metrics/difference.ts";
 import { metricsOf, metricsSchema } from "../../metrics/document.ts";
+import { groupBy } from "../../metrics/groups.ts";
 import { METRICS } from "../../metrics/scores.ts";
-import { parseAxis, parseReference, type Source } from "../../metrics/source.ts";
+import { chosenInput, parseAxis, parseReference, type Source } from "../../metrics/source.ts";
 import type { MetricsInput } from "../../metrics/tally.ts";
 import { jobPrefix } from "../../store/records.ts";
 import { talliesOf } from "../../store/tallies.ts";
+import { InvalidInput } from "../../values/invalid.ts";
 import { findJob } from "../find-job.ts";
 import { route } from "../route.ts";
 
@@ -24,6 +26,8 @@ async function inputOf(env: Env, job: Job): Promise<MetricsInput> {
   return { ...plannedInput(job, manifest), tallies };
 }
 
+/** Any two jobs can be compared whole. */
+const COMPARED_PAIRS_MAX = 2 * LIMITS.cellScenariosPerJob;
 const JSON_TYPE = { headers: { "content-type": "application/json" } };
 
 export const metricsRoutes = [
@@ -77,22 +81,31 @@ export const metricsRoutes = [
     }),
     answers: { 200: { description: "The ranking, and each pair's difference.", schema: comparisonSchema } },
     async handle({ env, query: { source, by, ...options } }) {
-      const references = [source].flat().map(parseReference);
       const axes = by?.split(",").map(parseAxis);
-      const jobs = new Map<string, Source>();
-      const sources: Source[] = [];
-      for (const { name, where } of references) {
-        const whole = jobs.get(name) ?? (await sourceOf(env, name));
-        jobs.set(name, whole);
-        sources.push({ ...whole, where });
-      }
+      const sources = await chosenSources(env, [source].flat().map(parseReference));
       return Response.json(compare(sources, { ...options, by: axes }));
     },
   }),
 ];
 
-async function sourceOf(env: Env, id: string): Promise<Source> {
-  const { job, view } = await findJob(env, id);
-  const { benchmark, seed, extensions } = view;
-  return { name: id, input: await inputOf(env, job), benchmark, seed, extensions };
+/** Loads one job at a time and keeps only its chosen cells, so that many jobs fit where two whole ones would. */
+async function chosenSources(env: Env, references: ReturnType<typeof parseReference>[]): Promise<Source[]> {
+  const sources: Source[] = [];
+  let pairs = 0;
+  for (const [name, own] of groupBy(references.entries(), ([, reference]) => reference.name)) {
+    const { job, view } = await findJob(env, name);
+    const { benchmark, seed, extensions } = view;
+    const whole = await inputOf(env, job);
+    for (const [at, { where }] of own) {
+      const input = chosenInput({ name, input: whole, where });
+      sources[at] = { name, input, benchmark, seed, extensions };
+      pairs += input.cells.length * input.scenarios.length;
+    }
+    if (pairs > COMPARED_PAIRS_MAX) {
+      throw new InvalidInput(
+        `The sources have over ${COMPARED_PAIRS_MAX} pairs of a cell and a scenario. Choose cells with #AXIS=LEVEL, or use \`seatrial compare\`, which has no such limit.`,
+      );
+    }
+  }
+  return sources;
 }
