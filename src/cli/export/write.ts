@@ -15,6 +15,7 @@ import { ApiError } from "../../client/transport.ts";
 import type { TrialRecord } from "../../grading/record.ts";
 import type { Row } from "../../grading/row.ts";
 import type { Job } from "../../job/job.ts";
+import { totalTrials } from "../../metrics/counts.ts";
 import { RUN_FILES, RUN_FORMAT, type RunManifest, sourceFile, transcriptFile } from "../../reports/run-folder.ts";
 import { eventsOfType } from "../../trial/events.ts";
 import { InvalidInput } from "../../values/invalid.ts";
@@ -92,6 +93,11 @@ export async function exportRun(client: Client, id: string, folder: string, tran
       tableLines(benchmark),
       transcripts ? rowsOfRecords(client.records(id)) : client.results(id),
     );
+
+    const { scored, unscored, quarantined } = totalTrials(metrics.cells);
+    if (rows > scored + unscored + quarantined && view.grade_version > 1) {
+      throw new InvalidInput(`${id} is partly regraded, so its rows mix two rubrics. Resume it, or regrade it again.`);
+    }
 
     const model_versions = Object.fromEntries(Object.entries(versions).map(([role, seen]) => [role, [...seen].sort()]));
     const manifest: RunManifest = {

@@ -306,6 +306,17 @@ describe("a pushed benchmark's run", () => {
     });
   });
 
+  it("is not exported while some rows have a grade that its metrics leave out", async () => {
+    const metrics = await service.client.metrics(run.job.id);
+    metrics.cells[0].trials.scored--;
+    const client = new Proxy(service.client, {
+      get: (real, name) => (name === "metrics" ? async () => metrics : real[name].bind(real)),
+    });
+    const folder = scratch();
+    await expect(exportRun(client, run.job.id, folder, false)).rejects.toThrow("is partly regraded");
+    expect(readdirSync(folder)).toEqual([]);
+  });
+
   it("is not regraded by a version that asks something else", async () => {
     const other = folderOf({ [scenario]: replacing("arrived cracked", "arrived chipped") }, starter);
     const { code, stderr } = await service.cli(["regrade", run.job.id, "--benchmark", other]);
