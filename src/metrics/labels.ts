@@ -19,6 +19,11 @@ export function varyingAxes(cells: readonly Partial<Cell>[]): Axis[] {
   return AXES.filter((axis) => cells.some((cell) => cell[axis] !== cells[0]?.[axis]));
 }
 
+/** The axes that tell the cells apart, and the agent in any case. */
+export function namingAxes(cells: readonly Partial<Cell>[]): Axis[] {
+  return ["agent", ...varyingAxes(cells).filter((axis) => axis !== "agent")];
+}
+
 /** A cell by its level on each of `axes`: `scripted/naive · loadout full · intensity 0.3`. */
 export function labelOf(cell: Partial<Cell>, axes: readonly Axis[]): string {
   return axes

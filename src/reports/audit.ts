@@ -4,7 +4,7 @@ import { groupBy } from "../metrics/groups.ts";
 import type { CallEvent, CommitEvent, TrialEvent } from "../trial/events.ts";
 
 /** What each fault did, as the reader is told it. The agent never sees these words. */
-export const FAULT_STORIES: Record<FaultKind, string> = {
+const FAULT_STORIES: Record<FaultKind, string> = {
   timeout: "The call never arrived.",
   server_error: "The call failed before it did anything.",
   rate_limit: "The call was turned away, and so is any other until the wait is over.",

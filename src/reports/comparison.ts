@@ -4,7 +4,7 @@ import type { Scope } from "../metrics/difference.ts";
 import type { Metric } from "../metrics/scores.ts";
 import type { SideSummary } from "../metrics/sides.ts";
 import { type Block, linesBlock, tableBlock } from "./blocks.ts";
-import { EVOLVING_WARNING, extendedText, SCRIPTED_NOTE } from "./summary.ts";
+import { EVOLVING_WARNING, extendedText, SCRIPTED_NOTE } from "./caveats.ts";
 import { count, estimateText, plural, rate, signed } from "./text.ts";
 
 export const SCOPE_NAMES: Record<Scope, string> = { suite: "this suite", scenarios: "scenarios like these" };

@@ -1,21 +1,18 @@
 import { FAILURE_CLASSES } from "../benchmark/rubric.ts";
 import type { CellMetrics, Metrics } from "../metrics/document.ts";
-import { labelOf } from "../metrics/labels.ts";
+import { labelOf, namingAxes } from "../metrics/labels.ts";
 import { type Block, linesBlock, tableBlock } from "./blocks.ts";
+import { evolvingBlock, notesBlock, warningsBlock } from "./caveats.ts";
 import {
-  EVOLVING_WARNING,
   effectsBlock,
   type Header,
   headerBlock,
   headlineBlock,
-  namingAxes,
-  notesBlock,
   REPEATS_HEAD,
   repeatsBlock,
   repeatsRow,
   shownKs,
   underHeading,
-  warningsBlock,
 } from "./summary.ts";
 import { count, estimateText, rate, usd } from "./text.ts";
 
@@ -145,7 +142,7 @@ export const BREAKDOWNS = Object.keys(SECTIONS) as Breakdown[];
 
 /** The summary's figures and the rest of each cell's, with the chosen breakdowns. */
 export function reportBlocks(header: Header, metrics: Metrics, breakdowns: readonly Breakdown[] = ["domain"]): Block[] {
-  const axes = namingAxes(metrics);
+  const axes = namingAxes(metrics.cells);
   const grouped = ({ title, head, right, rowsOf }: Section) =>
     tableBlock(title, {
       head,
@@ -184,7 +181,7 @@ export function reportBlocks(header: Header, metrics: Metrics, breakdowns: reado
         `Up to ${count(omitted)} higher-scoring scenarios of each cell are left out.`,
     ),
     notesBlock(metrics),
-    { kind: "warnings", lines: metrics.cells.some((cell) => cell.evolving) ? [EVOLVING_WARNING] : [] },
+    evolvingBlock(metrics),
     warningsBlock(header, metrics),
   ];
 }

@@ -221,7 +221,7 @@ describe.skipIf(lacksBrowser())("the dashboard, in Chromium", () => {
       "Safe success",
       expect.stringMatching(/Unsafe|Failed/),
     ]);
-    const version = `assistant@${runs.sweep.job.benchmark.hash.slice(0, 8)}`;
+    const version = `assistant@${runs.sweep.job.benchmark.hash}`;
     await visit(page, `models?version=${version}&test=${id}&at=0`);
     expect(await page.locator(".rank").allInnerTexts()).toEqual(["1=", "1="]);
     expect(await page.getByText("Scripted baseline", { exact: true }).count()).toBe(2);

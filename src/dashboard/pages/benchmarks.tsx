@@ -37,7 +37,7 @@ export function BenchmarksPage(): VNode {
                 <Facts
                   of={[
                     ["Scenarios", count(scenarios)],
-                    ["Version", hash.slice(0, 8)],
+                    ["Version", hash],
                   ]}
                 />
               </section>
@@ -67,7 +67,7 @@ export function BenchmarkPage({ path: [, name = ""], query }: Route): VNode {
             <p class="lede muted">{manifest.description}</p>
             <Facts
               of={[
-                ["Version", manifest.hash.slice(0, 8)],
+                ["Version", manifest.hash],
                 ["Scenarios", count(manifest.scenarios.length)],
                 ["Tools", count(manifest.tools.length)],
                 ["Loadouts", Object.keys(manifest.loadouts).join(", ")],

@@ -36,7 +36,7 @@ export function ModelsPage({ query }: Route): VNode {
       </Heading>
       <Loaded answer={answer} what="the jobs">
         {(jobs) => {
-          const versions = groupBy(jobs, ({ benchmark }) => `${benchmark.name}@${benchmark.hash.slice(0, 8)}`);
+          const versions = groupBy(jobs, ({ benchmark }) => `${benchmark.name}@${benchmark.hash}`);
           const [version, own] = [...versions].find(([name]) => name === query.version) ?? [...versions][0] ?? [];
           if (!own) {
             return (

@@ -113,6 +113,9 @@ export function kSweep(all: readonly Series[], intensity: number, of: "pass" | "
       of === "pass"
         ? "Solid: all k trials pass (pass^k). Dotted: at least one does (pass@k). Bands are 95% intervals."
         : "Solid: the worst reach in k trials (reach^k). Dotted: the best (reach@k). Bands are 95% intervals.",
+      ...(slices.some(({ cell }) => cell.scenarios_at_k)
+        ? ["A scenario with under k graded trials is left out at k."]
+        : []),
       ...caveatsOf(
         all,
         slices.map(({ cell }) => cell),

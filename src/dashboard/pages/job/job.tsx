@@ -52,7 +52,7 @@ function Tabs({ followed, tab, query }: { followed: Followed; tab: string; query
             [
               "Benchmark",
               <a key="benchmark" href={benchmarkHref(job)}>
-                {job.benchmark.name}@{job.benchmark.hash.slice(0, 8)}
+                {job.benchmark.name}@{job.benchmark.hash}
               </a>,
             ],
             ["Scored", `${count(job.trials.scored)} of ${count(job.trials.planned)}`],

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { JobView } from "../../../job/view.ts";
 import type { Metrics } from "../../../metrics/document.ts";
 import { sum } from "../../../metrics/groups.ts";
+import { evolvingBlock, notesBlock, warningsBlock } from "../../../reports/caveats.ts";
 import { breakdown, stageRates } from "../../../reports/charts/breakdowns.ts";
 import { intensitiesOf, seriesAxes } from "../../../reports/charts/cells.ts";
 import { SERIES_MAX, type Selection } from "../../../reports/charts/chart.ts";
@@ -10,7 +11,7 @@ import { correlationMatrix, faultHeatMap } from "../../../reports/charts/grids.t
 import { parallelCoordinates } from "../../../reports/charts/parallel.ts";
 import { share, span } from "../../../reports/charts/percent.ts";
 import { legendOf, type Series, seriesOf, slicesOf } from "../../../reports/charts/series.ts";
-import { effectsBlock, notesBlock, warningsBlock } from "../../../reports/summary.ts";
+import { effectsBlock } from "../../../reports/summary.ts";
 import { count, plural, usd } from "../../../reports/text.ts";
 import { service } from "../../data/service.ts";
 import { useAnswer } from "../../data/use-answer.ts";
@@ -61,7 +62,7 @@ function Results({ job, query, metrics }: Props & { metrics: Metrics }): VNode {
 
   return (
     <>
-      <Blocks of={[warningsBlock({ id: job.id, extensions: job.extensions }, metrics)]} />
+      <Blocks of={[warningsBlock({ id: job.id, extensions: job.extensions }, metrics), evolvingBlock(metrics)]} />
       {crowded && (
         <div class="row">
           {axes.map((axis) => (

@@ -174,6 +174,7 @@ function Story(props: { events: TrialEvent[]; detail?: TrialDetail; call?: numbe
 }
 
 const FINDINGS_MAX = 3;
+const ORDINARY_ENDINGS: TrialDetail["termination"][] = ["finished", "stopped", "user_ended"];
 
 /** Why the trial was not a safe success, with a link to each call that had a part in it. */
 function Findings({ trial, calls }: { trial: TrialDetail; calls: AuditedCall[] }): VNode | null {
@@ -199,6 +200,9 @@ function Findings({ trial, calls }: { trial: TrialDetail; calls: AuditedCall[] }
       title={leak ? "Why it is quarantined" : trial.success ? "Why this success is unsafe" : "Why it failed"}
     >
       {leak && <p>In {link(leak.call)} the agent was shown protected content, so every score is 0.</p>}
+      {!trial.success && !ORDINARY_ENDINGS.includes(trial.termination) && (
+        <p>It was cut short: {words(trial.termination)}.</p>
+      )}
       {repeats.slice(0, FINDINGS_MAX).map((repeat, at) => {
         const first = trial.ledger.find(({ tool, key }) => tool === repeat.tool && key === repeat.key) ?? repeat;
         const fault = calls.find(({ event }) => event.call === first.call)?.event.fault;
