@@ -96,7 +96,8 @@ export async function exportRun(client: Client, id: string, folder: string, tran
 
     const { scored, unscored, quarantined } = totalTrials(metrics.cells);
     if (rows > scored + unscored + quarantined && view.grade_version > 1) {
-      throw new InvalidInput(`${id} is partly regraded, so its rows mix two rubrics. Resume it, or regrade it again.`);
+      const remedy = view.status === "cancelled" ? "`seatrial show` still gives each trial." : "Resume it first.";
+      throw new InvalidInput(`${id} is partly regraded, so its rows mix two rubrics. ${remedy}`);
     }
 
     const model_versions = Object.fromEntries(Object.entries(versions).map(([role, seen]) => [role, [...seen].sort()]));
