@@ -10,7 +10,7 @@ import type { TrialFilter } from "../job/trial-filter.ts";
 import type { JobView, Preview } from "../job/view.ts";
 import { LIMITS } from "../limits.ts";
 import type { Metrics } from "../metrics/document.ts";
-import { type Options, Transport } from "./transport.ts";
+import { ApiError, type Options, Transport } from "./transport.ts";
 
 const POLL_MS = { first: 50, most: 500 };
 
@@ -105,6 +105,7 @@ export class Client extends Transport {
         rest = lines.pop() ?? "";
         for (const line of lines) yield JSON.parse(line);
       }
+      if (rest !== "") throw new ApiError(500, `The results of ${id} broke off before the last row. Try again.`);
     } finally {
       await reader?.cancel();
     }

@@ -87,6 +87,16 @@ test("nothing is lost while D1 and R2 are down, and the job is listed afterwards
   expect((await (await send("/v1/jobs")).json()).jobs[0]).toMatchObject({ id, status: "completed" });
 });
 
+test("results that D1 fails to give do not pass for a whole list", async () => {
+  const id = await submit();
+  await rowsOf(id);
+  sabotage.d1 = () => {
+    throw new Error("Unavailable.");
+  };
+  const text = new TextDecoder().decode(await (await send(`/v1/jobs/${id}/results`)).bytes());
+  expect(text).toMatch(/failed before the last row[^\n]*$/);
+});
+
 test("a job goes on by itself after every object is evicted with its rows unsent", async () => {
   let held = 0;
   sabotage.queue = (queue) => (queue === "RESULTS" && ++held ? 0 : 1);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Env, hostOf } from "../../env.ts";
+import { type Env, hostOf, log } from "../../env.ts";
 import { detailOf, type TrialRecord } from "../../grading/record.ts";
 import { rowSchema } from "../../grading/row.ts";
 import { pinnedManifest } from "../../host/catalogue.ts";
@@ -9,11 +9,14 @@ import { trialFilterSchema } from "../../job/trial-filter.ts";
 import { PLATFORM } from "../../store/platform.ts";
 import { readRecord, readRecordLines } from "../../store/records.ts";
 import { rowsAfter, storedBetween } from "../../store/results.ts";
+import { messageOf } from "../../values/invalid.ts";
 import { findJob } from "../find-job.ts";
 import { Problem } from "../problem.ts";
 import { pageOf, pageQuery, pageSchema, route } from "../route.ts";
 
 const JSON_LINES = "application/x-ndjson";
+/** workerd can end a failed stream as if it were whole, so its last line is one that no JSON reader will pass. */
+const BROKEN_OFF = "The service failed before the last row. Ask again.";
 const STREAM_ROWS_LEAST = 2000;
 /** A page of records ends early at this size, so that it fits an isolate's memory. */
 const RECORD_PAGE_BYTES = 16_000_000;
@@ -45,7 +48,13 @@ function streamRows(env: Env, job: Job): ReadableStream<Uint8Array> {
   let after = -1;
   return new ReadableStream({
     async pull(controller) {
-      const page = await rowsAfter(env.DB, job.id, after, pageRows);
+      const page = await rowsAfter(env.DB, job.id, after, pageRows).catch((error) => {
+        log("error", "results_broke_off", { job: job.id, error: messageOf(error) });
+      });
+      if (!page) {
+        controller.enqueue(encoder.encode(BROKEN_OFF));
+        return controller.close();
+      }
       after = page.at(-1)?.position ?? after;
       if (page.length > 0) controller.enqueue(encoder.encode(page.map(({ row }) => `${row}\n`).join("")));
       if (page.length < pageRows) controller.close();
