@@ -14,6 +14,9 @@ import { ApiError, type Options, Transport } from "./transport.ts";
 
 const POLL_MS = { first: 50, most: 500 };
 
+/** How long `wait` bears with a service that has stopped answering: the job goes on regardless. */
+const OUTAGE_MS_MAX = 60_000;
+
 const jobPath = (id: string): string => `/v1/jobs/${encodeURIComponent(id)}`;
 
 /** The HTTP API, typed. `request` and `pages` reach any route that has no method here. */
@@ -54,10 +57,17 @@ export class Client extends Transport {
 
   /** The job once it has completed, paused or been cancelled, and its figures are final. */
   async wait(id: string, onProgress?: (job: JobView) => void): Promise<JobView> {
+    let heardMs = -Infinity;
     for (let waitMs = POLL_MS.first; ; waitMs = Math.min(waitMs * 1.1, POLL_MS.most)) {
-      const job = await this.job(id);
-      onProgress?.(job);
-      if (job.settled) return job;
+      const job = await this.job(id).catch((error) => {
+        const passing = error instanceof ApiError && (error.status === 0 || error.status >= 500);
+        if (!passing || Date.now() - heardMs > OUTAGE_MS_MAX) throw error;
+      });
+      if (job) {
+        heardMs = Date.now();
+        onProgress?.(job);
+        if (job.settled) return job;
+      }
       await new Promise((resolve) => setTimeout(resolve, waitMs));
     }
   }
