@@ -28,7 +28,8 @@ export const LOCAL_PACE: Pace = {
 export const DEPLOYED_PACE: Pace = {
   lanesMax: 6,
   groupMax: 120,
-  concurrencyMax: Infinity,
+  // A report costs the coordinator time in proportion to the job's hosts. Many more than this would overload it.
+  concurrencyMax: 2000,
   heartbeatMs: 10_000,
   leaseMs: 45_000,
   flushMs: 30_000,
