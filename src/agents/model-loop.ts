@@ -1,6 +1,6 @@
 import type { Harness } from "../benchmark/harness.ts";
 import type { ChatMessage, Model } from "../models/model.ts";
-import type { MessageEvent, ModelEvent, TrialEvent } from "../trial/events.ts";
+import { eventsOfType, type MessageEvent, type ModelEvent, type TrialEvent } from "../trial/events.ts";
 import { nudgeOf, systemPromptOf } from "../trial/prompting.ts";
 import type { Agent, Verbs } from "../trial/verbs.ts";
 
@@ -63,6 +63,9 @@ class History {
   constructor(trial: Verbs) {
     this.#trial = trial;
     this.messages = [{ role: "user", text: trial.prompt }];
+    // Only a benchmark's fixed greeting comes before the user's first message. The model reads it as its own.
+    const first = eventsOfType(trial.events, "message")[0];
+    if (first?.from === "agent") this.messages.unshift({ role: "assistant", text: first.text, calls: [] });
   }
 
   update(): this {

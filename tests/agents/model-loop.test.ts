@@ -54,6 +54,17 @@ async function run(turns, { prefix = "mock", harness = {}, maxTurns = 10, rules,
 const echo = () => async (dialogue) => ({ text: `You said: ${dialogue.at(-1).text}`, ends: false });
 
 describe.each(["openai", "openai-responses", "anthropic"])("through %s", (prefix) => {
+  test("a benchmark's greeting opens the history as the model's own message, and is not a turn", async () => {
+    const options = { prefix, rules: { greeting: "Hi!" }, maxTurns: 2 };
+    const { asked, termination } = await run([{ calls: [note("a")] }, finish()], options);
+    const opening = [
+      { role: "assistant", text: "Hi!" },
+      { role: "user", text: "Note a." },
+    ];
+    expect(asked.map(({ messages }) => messages.slice(0, 2))).toMatchObject([opening, opening]);
+    expect(termination).toBe("finished");
+  });
+
   test("parallel calls run in the order given, and each result goes back under its own call", async () => {
     const turns = [{ text: "Noting.", calls: ["b", "a", "c"].map((text) => ({ ...note(text), id: "" })) }, finish()];
     const { calls, said, asked, termination } = await run(turns, { prefix });

@@ -121,7 +121,7 @@ export async function startProvider(script: Script = () => finish()) {
     const sent = await readText(request);
     const body = JSON.parse(sent);
     const asked = { ...format.read(body), model: body.model, body, bytes: Buffer.byteLength(sent) };
-    asked.turn = asked.messages.filter(({ role }) => role === "assistant").length;
+    asked.turn = asked.messages.filter(({ role }, at) => role === "assistant" && at > 0).length;
     asked.headers = request.headers;
     asked.index = provider.requests.push(asked) - 1;
     const flaw = flawIn(asked) ?? format.flawIn?.(body);
