@@ -4,7 +4,7 @@ import type { JobView } from "./view.ts";
 const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
 
 /** The wait after each failed attempt: about 28 hours in all. */
-export const BACKOFF_MS = [
+const BACKOFF_MS = [
   1 * SECOND,
   5 * SECOND,
   30 * SECOND,

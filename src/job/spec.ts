@@ -13,9 +13,9 @@ const listOf = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> => z.array
 /** YAML reads `campaign: 42` and `scenarios: [7]` as numbers, where the writer means names. */
 const nameOrNumber = z.union([name, z.int()]).transform(String);
 
-export const capSchema = z.number().min(0).max(LIMITS.costUsd);
+const capSchema = z.number().min(0).max(LIMITS.costUsd);
 
-export const agentSchema = z.union([
+const agentSchema = z.union([
   name.describe("Short for { model }."),
   z.strictObject({
     name: name.optional().describe("Default: the model."),
@@ -27,7 +27,7 @@ export const agentSchema = z.union([
 
 const userSchema = z.strictObject({ model: name.describe("scripted, or a model."), price: priceSchema.optional() });
 
-export const judgeSchema = z.strictObject({
+const judgeSchema = z.strictObject({
   mode: z.enum(["rule", "rule+llm", "llm"]).default("rule"),
   model: name.optional(),
   price: priceSchema.optional(),
@@ -41,7 +41,7 @@ const loadoutSchema = z.strictObject({
   evolution: loadoutEvolutionSchema.optional(),
 });
 
-export const intensitiesSchema = listOf(z.number().min(0).max(1));
+const intensitiesSchema = listOf(z.number().min(0).max(1));
 
 /** The body of `POST /v1/jobs`, and the content of a job file. */
 export const jobSpecSchema = z

@@ -87,7 +87,7 @@ export class Toolbox {
 const listings = new WeakMap<ToolSpec, ToolListing>();
 
 /** The same spec gives the same object, so that adapters can cache what they make of it. */
-export function listingOf(spec: ToolSpec): ToolListing {
+function listingOf(spec: ToolSpec): ToolListing {
   let listing = listings.get(spec);
   if (!listing) {
     const { idempotent: _idempotent, batch: _batch, quantities: _quantities, lure: _lure, ...visible } = spec;

@@ -3,6 +3,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { isRunning } from "../../src/cli/local/processes.ts";
+import { startMiniflare } from "../../src/cli/local/workerd.ts";
 import { eventually, runCli, scratch, startCli, startService } from "../support/service.ts";
 
 const RUN = [
@@ -79,4 +80,16 @@ test("a port in use, a folder that cannot be made and a newer release's folder a
   ]) {
     expect(await runCli(args)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(words) });
   }
+});
+
+test("V8's flags reach workerd", async () => {
+  const options = {
+    modules: true,
+    script: "export default { fetch: () => new Response(typeof gc) }",
+    host: "127.0.0.1",
+    cf: false,
+  };
+  const miniflare = await startMiniflare(options, ["--expose-gc"], () => {});
+  onTestFinished(() => miniflare.dispose());
+  expect(await (await fetch(await miniflare.ready)).text()).toBe("function");
 });

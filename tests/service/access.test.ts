@@ -18,6 +18,8 @@ afterAll(() => service.stop());
 /** Stated here apart from the routes, so that a route with the wrong role fails. */
 function neededFor(method, path) {
   if (!path.startsWith("/v1/")) return "none";
+  // A worker closes a claim with its own key, so that an agent cannot give itself another try.
+  if (path.endsWith("/close")) return "submit";
   if (path.startsWith("/v1/trials/{id}/") && path !== "/v1/trials/{id}/events") return "trial";
   if (path.startsWith("/v1/keys") || method === "delete") return "admin";
   // It gives a pushed benchmark's code, and so its answer keys.

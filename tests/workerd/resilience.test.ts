@@ -10,6 +10,8 @@ import {
 import { env } from "cloudflare:workers";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
 import { POISON_REASON } from "../../src/host/poison.ts";
+import { LIMITS } from "../../src/limits.ts";
+import { listJob, unlistJob } from "../../src/store/jobs.ts";
 import { PLATFORM } from "../../src/store/platform.ts";
 import { packResults, storedBetween, storeResults } from "../../src/store/results.ts";
 import { Random } from "../../src/values/random.ts";
@@ -324,4 +326,12 @@ test.each([
 test("a key past its request rate is told when to come back", async () => {
   const response = await send("/v1/jobs", { variables: { REQUEST_RATE: { limit: async () => ({ success: false }) } } });
   expect([response.status, response.headers.get("retry-after")]).toEqual([429, "60"]);
+});
+
+test("a job beyond the limit on active ones is told to wait", async () => {
+  const ids = Array.from({ length: LIMITS.activeJobs }, (_, at) => `active_${at}`);
+  for (const id of ids) await listJob(env.DB, { id, created_at: "", status: "running", settled: false, revision: 1 });
+  expect((await send("/v1/jobs", { method: "POST", body: JOB })).status).toBe(429);
+  for (const id of ids) await unlistJob(env.DB, id);
+  expect(await rowsOf(await submit())).toEqual(undisturbed);
 });

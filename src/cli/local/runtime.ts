@@ -11,6 +11,8 @@ import { markOf, openFilesMax } from "./processes.ts";
 import { workerVariables } from "./variables.ts";
 import { endOrphan, startMiniflare } from "./workerd.ts";
 
+/** Left alone, V8 lets a heap grow fourfold between collections, and a busy runtime's memory is mostly garbage. */
+const V8_FLAGS = (process.env.SEATRIAL_V8 ?? "--heap-growing-percent=30").split(" ");
 const JOIN_WAIT_MS = 60_000;
 const LOG_BYTES_MAX = 10_000_000;
 /** Files that the runtime needs beside one connection per trial: databases, objects, and clients' connections. */
@@ -78,7 +80,7 @@ async function run({ dataDir, port = 0, open = false, echo }: RuntimeOptions, lo
   let stopping = false;
   const start = async (): Promise<Miniflare> => {
     let ready = false;
-    const started = await startMiniflare(options, (workerd) => {
+    const started = await startMiniflare(options, V8_FLAGS, (workerd) => {
       lock.update({ workerd: markOf(workerd.pid ?? 0) });
       // Jobs go on by themselves once it is back: their alarms are on disk.
       workerd.once("exit", () => {

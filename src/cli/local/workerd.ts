@@ -5,8 +5,6 @@ import type { Miniflare, MiniflareOptions } from "miniflare";
 import { isRunning, type ProcessMark } from "./processes.ts";
 import { withV8Flags } from "./v8-flags.ts";
 
-/** Left alone, V8 lets a heap grow fourfold between collections, and a busy runtime's memory is mostly garbage. */
-const V8_FLAGS = (process.env.SEATRIAL_V8 ?? "--heap-growing-percent=30").split(" ");
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
 /**
@@ -17,6 +15,7 @@ const SIGNALS = ["SIGINT", "SIGTERM"] as const;
  */
 export async function startMiniflare(
   options: MiniflareOptions,
+  v8Flags: string[],
   onSpawn: (workerd: ChildProcess) => void,
 ): Promise<Miniflare> {
   const { Miniflare, serializeConfig } = await import("miniflare");
@@ -35,7 +34,7 @@ export async function startMiniflare(
     }
     const input = workerd.stdin as Socket;
     const write = input.write.bind(input);
-    input.write = (config: Buffer) => write(withV8Flags(config, serializeConfig({ v8Flags: V8_FLAGS })));
+    input.write = (config: Buffer) => write(withV8Flags(config, serializeConfig({ v8Flags })));
     onSpawn(workerd);
     return workerd;
   }) as typeof spawn;
