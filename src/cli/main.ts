@@ -60,8 +60,15 @@ for (const [heading, commands] of Object.entries(GROUPS)) {
 }
 
 // A reader such as `head` may close the pipe early, which is no failure of the command's.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+// Node would exit 1, which a script reads as a regression.
+process.on("uncaughtException", (error) => {
+  report(error);
+  process.exit(EXIT.badInput);
 });
 
 try {
@@ -69,6 +76,10 @@ try {
   await program.parseAsync();
 } catch (error) {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  report(error);
+}
+
+function report(error: unknown): void {
   if (error instanceof InvalidInput || error instanceof ApiError) note(`error: ${error.message}`);
   else if (error instanceof Error && "syscall" in error) note(`error: ${error.message}`);
   else if (!(error instanceof CommanderError)) note(`error: ${error instanceof Error ? error.stack : error}`);

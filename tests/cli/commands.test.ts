@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { runCli, scratch, startService } from "../support/service.ts";
+import { ADMIN_KEY, runCli, scratch, startCli, startService } from "../support/service.ts";
 
 let service;
 beforeAll(async () => {
@@ -98,6 +98,14 @@ test("a job's name cannot drive the terminal", async () => {
   const { stdout } = await service.cli(["jobs"]);
   expect(stdout).toContain("\\x1b[2Jgone");
   expect(stdout).not.toContain("\x1b");
+});
+
+test("a reader that closes both outputs does not change the exit code", async () => {
+  const args = ["run", "--benchmark", "assistant", "--agents", "stub", "--scenarios", "booking/reserve-1"];
+  const { child, done } = startCli(args, { env: { SEATRIAL_SERVER: service.url, SEATRIAL_API_KEY: ADMIN_KEY } });
+  child.stdout.destroy();
+  child.stderr.destroy();
+  expect((await done).code).toBe(0);
 });
 
 test("benchmarks lists the built-in ones, and every command's help has an example or subcommands", async () => {
