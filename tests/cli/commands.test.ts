@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ADMIN_KEY, runCli, scratch, startCli, startService } from "../support/service.ts";
 
@@ -106,6 +106,12 @@ test("a reader that closes both outputs does not change the exit code", async ()
   child.stdout.destroy();
   child.stderr.destroy();
   expect((await done).code).toBe(0);
+});
+
+test("a line of spaces or an indented comment in .env does not hide the next setting", async () => {
+  const file = saved(".env", `A=1\n  \nSEATRIAL_SERVER=${service.url}\n  # the key\nSEATRIAL_API_KEY=${ADMIN_KEY}\n`);
+  const { id } = await service.client.submit({ benchmark: "assistant", scenarios: ["decline"], agents: ["stub"] });
+  expect(await runCli(["report", id], { cwd: dirname(file) })).toMatchObject({ stdout: expect.stringContaining(id) });
 });
 
 test("benchmarks lists the built-in ones, and every command's help has an example or subcommands", async () => {

@@ -8,7 +8,9 @@ const FOR_THE_WORKER = /(_API_KEY|_BASE_URL)$|^(SEATRIAL|THINKINGBOX)_/;
 /** Adds the settings of a `.env` file in the working folder to the environment, under those already there. */
 export function loadDotEnv(): void {
   if (!existsSync(".env") || !statSync(".env").isFile()) return;
-  for (const [name, value] of Object.entries(parseEnv(readText(".env")))) process.env[name] ??= value;
+  // Node's parser can take a line of spaces, or an indented comment, as the start of the next name.
+  const text = readText(".env").replace(/^[ \t]+(?=#|$)/gm, "");
+  for (const [name, value] of Object.entries(parseEnv(text))) process.env[name] ??= value;
 }
 
 export function workerVariables(): Record<string, string> {
