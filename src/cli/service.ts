@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { Client } from "../client/client.ts";
-import type { Address } from "../client/transport.ts";
+import { type Address, ApiError } from "../client/transport.ts";
 import { InvalidInput } from "../values/invalid.ts";
 import { Serial } from "../values/serial.ts";
 import { openRuntime } from "./local/runtime.ts";
@@ -52,8 +52,13 @@ export async function withService<Result>(
         `The server must be a URL such as https://seatrial.example.com, not ${JSON.stringify(server)}.`,
       );
     }
-    const client = new Client({ server, apiKey: process.env.SEATRIAL_API_KEY?.trim() });
-    return use({ client, flags: ` --server ${shellWord(server)}` });
+    const apiKey = process.env.SEATRIAL_API_KEY?.trim();
+    return use({ client: new Client({ server, apiKey }), flags: ` --server ${shellWord(server)}` }).catch((error) => {
+      const needsKey = !apiKey && error instanceof ApiError && error.status === 401;
+      throw needsKey
+        ? new ApiError(401, `${error.message} This command sends SEATRIAL_API_KEY, which is not set.`)
+        : error;
+    });
   }
   let runtime = await openRuntime({ dataDir: data, port });
   const address = (): Address => ({ server: runtime.url, apiKey: runtime.key });

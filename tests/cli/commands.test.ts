@@ -114,6 +114,11 @@ test("a line of spaces or an indented comment in .env does not hide the next set
   expect(await runCli(["report", id], { cwd: dirname(file) })).toMatchObject({ stdout: expect.stringContaining(id) });
 });
 
+test("a command with no key for its server names the variable", async () => {
+  const refused = await runCli(["jobs", "--server", service.url]);
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("SEATRIAL_API_KEY") });
+});
+
 test("benchmarks lists the built-in ones, and every command's help has an example or subcommands", async () => {
   const { benchmarks } = JSON.parse((await service.cli(["benchmarks", "--json"])).stdout);
   expect(benchmarks.map(({ name }) => name)).toEqual(["assistant", "retail", "insurance", "acmecorp", "datacorp"]);
