@@ -61,10 +61,10 @@ async function serve(definition: Route, { req, env }: Context<{ Bindings: Env }>
   const schema = readsOwnBody ? undefined : body;
   const sent = schema ? await readJson(request, bodyBytesMax) : null;
   // A parameter that is given once is a string, and one that is repeated a list.
-  const parameters = Object.entries(req.queries()).map(([name, values]) => [
-    name,
-    values.length > 1 ? values : values[0],
-  ]);
+  const parameters = Object.entries(req.queries())
+    .map(([name, values]) => [name, values.length > 1 ? values : values[0]])
+    // A paging loop starts with an empty cursor.
+    .filter(([name, value]) => name !== "cursor" || value !== "");
   return definition.handle({
     request,
     env,

@@ -27,6 +27,7 @@ export async function unlistJob(db: D1Database, id: string): Promise<void> {
 
 /** Where the next page of jobs starts. */
 export const cursorOf = ({ created_at, id }: JobView): string => `${created_at}~${id}`;
+export const isCursor = (text: string): boolean => /^[\dT:.-]+Z~\w+$/.test(text);
 
 /** Jobs, newest first. */
 export async function jobsAfter(

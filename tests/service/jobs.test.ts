@@ -135,6 +135,14 @@ test("jobs are listed newest first, a page at a time, by label", async () => {
   expect(listed.map(({ id }) => id)).toEqual([ids[3], ids[2], ids[0]]);
 });
 
+test("an empty cursor gives the first page, and a made-up one is refused", async () => {
+  const get = async (path) => (await service.fetch(path)).json();
+  for (const list of ["/v1/jobs?status=completed&limit=2", `/v1/jobs/${sweep.job.id}/trials?limit=2`]) {
+    expect(await get(`${list}&cursor=`)).toEqual(await get(list));
+    expect(await get(`${list}&cursor=null`)).toMatchObject({ status: 422, errors: [{ pointer: "/cursor" }] });
+  }
+});
+
 test.each([
   "/v1/jobs/nope",
   "/v1/jobs/job_0000000000000000/metrics",

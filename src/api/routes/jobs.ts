@@ -5,7 +5,7 @@ import { STATUSES } from "../../job/dispatch.ts";
 import { jobSpecSchema } from "../../job/spec.ts";
 import { type JobView, jobViewSchema, previewSchema } from "../../job/view.ts";
 import { LIMITS } from "../../limits.ts";
-import { cursorOf, jobsAfter, unsettledJobs } from "../../store/jobs.ts";
+import { cursorOf, isCursor, jobsAfter, unsettledJobs } from "../../store/jobs.ts";
 import { randomHex } from "../../store/keys.ts";
 import { keepManifest } from "../../store/records.ts";
 import { digest } from "../../values/digest.ts";
@@ -75,6 +75,10 @@ export const jobRoutes = [
     access: "read",
     query: z.strictObject({
       ...pageQuery,
+      cursor: pageQuery.cursor.refine(
+        (cursor) => cursor === undefined || isCursor(cursor),
+        "Send the next_cursor of the page before, or none.",
+      ),
       status: z.enum(STATUSES).optional(),
       campaign: z.string().optional(),
       label: z
