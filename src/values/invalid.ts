@@ -62,6 +62,11 @@ function flawsOf(issue: z.core.$ZodIssue, parent: readonly PropertyKey[]): Flaw[
       (branch) => !branch.some(({ code, path }) => code === "invalid_type" && path.length === 0),
     );
     if (meant) return meant.flatMap((inner) => flawsOf(inner, path));
+    const types = issue.errors.flat().flatMap((inner) => (inner.code === "invalid_type" ? [inner.expected] : []));
+    // zod's own words for this name no type.
+    if (issue.message === "Invalid input" && types.length > 0) {
+      return [{ detail: `Invalid input: expected ${[...new Set(types)].join(" or ")}`, pointer: pointerTo(path) }];
+    }
   }
   return [{ detail: issue.message, pointer: pointerTo(path) }];
 }

@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { jobSpecSchema } from "../../src/job/spec.ts";
 import { chunksOf } from "../../src/values/chunks.ts";
 import { diff } from "../../src/values/diff.ts";
 import { matchesGlob } from "../../src/values/glob.ts";
+import { parseInput } from "../../src/values/invalid.ts";
 import { canonical, equal, valueAt } from "../../src/values/json.ts";
 
 test("a glob agrees with the regular expression that it stands for", () => {
@@ -33,4 +35,12 @@ test("chunks keep every item in order, and pass their weight only with one item"
     for (const chunk of chunks) expect(chunk.length === 1 || chunk.reduce((a, b) => a + b) <= 10).toBe(true);
   };
   fc.assert(fc.property(fc.array(fc.integer({ min: 1, max: 15 })), property), { seed: 1 });
+});
+
+test.each([
+  [{ name: null }, "/name: Invalid input: expected string or number"],
+  [{ user: "scripted" }, "/user: Invalid input: expected object or array"],
+  [{ agents: [null] }, "/agents/0: Invalid input: expected string or object"],
+])("%j, which fits no form of its field, is told the forms", (fields, message) => {
+  expect(() => parseInput(jobSpecSchema, { benchmark: "assistant", agents: ["stub"], ...fields })).toThrow(message);
 });
