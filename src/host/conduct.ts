@@ -35,10 +35,15 @@ export interface Conducting {
   saved?: readonly TrialEvent[];
   /** Stands in for the cell's agent. */
   agent?(trial: Trial): Promise<void>;
+  /** `agent` is given the trial even if it has ended, because something is still to come before its grade. */
+  reopen?: boolean;
   composites?: readonly Composite[];
   /** Given the list of events, which then grows, for whoever saves them. */
   watch?(events: readonly TrialEvent[]): void;
 }
+
+/** Thrown by an agent whose trial must not be graded, even if it has ended. */
+export class Voided extends Error {}
 
 export function turnsMaxOf(spec: JobSpec, harness: Harness, { rules }: Manifest): number {
   const set = [spec.limits.max_turns, harness.max_turns].filter((turns) => turns !== undefined);
@@ -68,7 +73,7 @@ export async function conductTrial(
   how: Conducting = {},
 ): Promise<TrialRecord> {
   const { saved = [] } = how;
-  if (!hasEnded(saved)) return concludeTrial(hands, planned, await act(hands, planned, how));
+  if (how.reopen || !hasEnded(saved)) return concludeTrial(hands, planned, await act(hands, planned, how));
   const events = [...saved];
   how.watch?.(events);
   return concludeTrial(hands, planned, events);
@@ -82,7 +87,7 @@ async function act(hands: Stagehands, planned: PlannedTrial, how: Conducting): P
   const player = userOf(job, cell);
   const script = !how.agent && isScripted(agent.model) ? SCRIPTED[agent.model] : undefined;
   // A script keeps its place in memory, not in the events, so it starts again.
-  const saved = script ? [] : (how.saved ?? []).filter(({ type }) => type !== "ended");
+  const saved = script ? [] : (how.saved ?? []).filter((event) => event.type !== "ended" || hasEnded([event]));
   let trial: Trial | undefined;
   try {
     trial = await resumeTrial(
@@ -113,7 +118,9 @@ async function act(hands: Stagehands, planned: PlannedTrial, how: Conducting): P
     return trial.events;
   } catch (error) {
     if (error instanceof JobPause || error instanceof Interrupted) throw error;
-    return trial?.ended ? trial.events : aborted(trial?.events ?? saved, messageOf(error));
+    if (trial?.ended && !(error instanceof Voided)) return trial.events;
+    const events = (trial?.events ?? saved).filter(({ type }) => type !== "ended");
+    return aborted(events, messageOf(error));
   } finally {
     await trial?.close();
   }

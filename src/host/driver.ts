@@ -4,7 +4,7 @@ import type { TrialEvent } from "../trial/events.ts";
 import type { PauseReason } from "../trial/verbs.ts";
 import type { Conducting, Stagehands } from "./conduct.ts";
 
-export interface RunOptions extends Pick<Conducting, "agent" | "composites"> {
+export interface RunOptions extends Pick<Conducting, "agent" | "reopen" | "composites"> {
   /** Starts from a fresh world, whatever was saved. */
   fresh?: boolean;
   /** Plays the trial afresh, at the job's expense, and keeps nothing of it. */

@@ -28,8 +28,8 @@ export class Roster {
     this.#stored = new Map(stored.map((row) => [row.position, row]));
   }
 
-  /** Sorts the trials by what is stored and saved of them. */
-  async call({ attempt }: Order, { retryThrough }: Welcome): Promise<void> {
+  /** Sorts the trials by what is stored and saved of them. One that is `unclosed` is not graded just for having ended. */
+  async call({ attempt }: Order, { retryThrough }: Welcome, unclosed: (position: number) => boolean): Promise<void> {
     const { env, job } = this.#hands;
     const journaled = this.#journal.read();
     for (const planned of this.trials) {
@@ -42,7 +42,8 @@ export class Roster {
       if (!events && retry) events = (await readRecord(env.RECORDS, row)).events;
       if (events) this.#saved.set(planned.position, events);
       this.#open.add(planned.position);
-      ((row && !retry) || hasEnded(events ?? []) ? this.toConclude : this.toRun).push(planned);
+      const ripe = hasEnded(events ?? []) && !unclosed(planned.position);
+      ((row && !retry) || ripe ? this.toConclude : this.toRun).push(planned);
     }
   }
 

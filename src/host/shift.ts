@@ -8,6 +8,7 @@ import type { TrialEvent } from "../trial/events.ts";
 import { Interrupted, JobPause } from "../trial/verbs.ts";
 import { InvalidInput, messageOf } from "../values/invalid.ts";
 import { pinnedBenchmark } from "./catalogue.ts";
+import { isUnclosed } from "./claims/protocol.ts";
 import { conductTrial, type Stagehands } from "./conduct.ts";
 import type { Driver, Memo, RunOptions, Work } from "./driver.ts";
 import { DRIVERS } from "./drivers.ts";
@@ -127,7 +128,7 @@ export class Shift {
     if (!benchmark) return;
     const hands: Stagehands = { env, job, benchmark, model: (role, choice) => liaison.model(role, choice) };
     const roster = new Roster(hands, this.#journal, group, this.#stored);
-    await roster.call(this.order, welcome);
+    await roster.call(this.order, welcome, (position) => isUnclosed(this.#memo, position));
     if (this.#hunt.active) liaison.limitLanes(1);
     const work: Work = {
       ...hands,

@@ -5,7 +5,7 @@ import { LIMITS } from "../../limits.ts";
 import type { TrialEvent } from "../../trial/events.ts";
 import type { Trial } from "../../trial/trial.ts";
 import { WORKSPACE } from "../../trial/workspace.ts";
-import { turnsMaxOf } from "../conduct.ts";
+import { hasEnded, turnsMaxOf, Voided } from "../conduct.ts";
 import type { Driver, Work } from "../driver.ts";
 import { type Act, type Answer, type Ask, type Claimed, type Seat, seatKey } from "./protocol.ts";
 import { Session } from "./session.ts";
@@ -92,7 +92,7 @@ class Desk {
       this.#work.pause(act.closing.pause, act.closing.reason ?? "An external agent's worker paused the job.");
     }
     // Whoever learns that a trial was taken back finds its token dead and the trial waiting.
-    if (!session.open && !session.trial.ended) await hold.settled;
+    if (!session.open && !session.complete) await hold.settled;
     return answer;
   }
 
@@ -103,19 +103,27 @@ class Desk {
     const work = this.#work;
     let stage = (_session?: Session): void => {};
     const agent = async (trial: Trial): Promise<void> => {
+      // A trial that ends as it begins is never handed out, so nobody will close it.
+      const unclosed = supervised === true && !(fresh && trial.ended);
       const session = new Session(trial, {
         agent: agentOf(work.job, planned.cell),
-        supervised: supervised === true,
+        supervised: unclosed,
+        needsFiles: unclosed && work.job.harnesses[planned.cell.harness]?.runtime !== undefined,
         revived: !fresh,
         realClock: work.job.spec.clock === "real",
         silenceMs: 1000 * this.#silenceSeconds,
-        onSilence: () => void this.#lose(planned, session),
+        onSilence: () => this.#lose(planned, session),
+        onClosed: () => {
+          // With no await between them, the seat and the close's events are saved together.
+          this.#seat(planned, { ...this.#seatOf(planned), unclosed: false });
+          work.save();
+        },
       });
-      this.#seat(planned, { digest, supervised, losses: this.#seatOf(planned).losses });
+      this.#seat(planned, { digest, supervised, unclosed, losses: this.#seatOf(planned).losses });
       work.save();
       // A world that could not be replayed is a fresh one, in which the claimant must not carry on.
-      const rewound = !fresh && stepsIn(trial.events) < stepsIn(work.savedEvents(planned));
-      if (trial.ended || rewound || work.abandoning.aborted) session.leave();
+      const rewound = !fresh && (!trial.replayable || stepsIn(trial.events) < stepsIn(work.savedEvents(planned)));
+      if (session.complete || rewound || work.abandoning.aborted) session.leave();
       hold.session = session;
       stage(session);
       work.hurry();
@@ -125,12 +133,12 @@ class Desk {
       stage = resolve;
     });
     const settled = work
-      .run(planned, { agent, fresh })
+      .run(planned, { agent, fresh, reopen: true })
       .then(
-        () => this.#seat(planned, { digest: this.#seatOf(planned).digest, over: true, losses: 0 }),
+        () => this.#seat(planned, { ...this.#seatOf(planned), over: true, losses: 0 }),
         () => {
-          if (hold.session?.trial.ended) return;
-          this.#seat(planned, { losses: this.#seatOf(planned).losses });
+          if (hold.session?.complete) return;
+          this.#seat(planned, { ...this.#seatOf(planned), digest: undefined });
           this.#waiting.unshift(planned);
         },
       )
@@ -145,16 +153,12 @@ class Desk {
     return hold;
   }
 
-  async #lose(planned: PlannedTrial, session: Session): Promise<void> {
-    if (!session.trial.ended) {
-      const losses = this.#seatOf(planned).losses + 1;
-      this.#seat(planned, { losses });
-      if (losses >= LIMITS.claimsPerTrial) {
-        const reason = `The external agent was lost: ${losses} claims each went silent for ${this.#silenceSeconds} s.`;
-        await session.trial.stop("aborted", reason);
-      }
-    }
-    session.leave();
+  #lose(planned: PlannedTrial, session: Session): void {
+    const seat = this.#seatOf(planned);
+    const losses = seat.losses + 1;
+    this.#seat(planned, { ...seat, digest: undefined, losses });
+    const reason = `The external agent was lost: ${losses} claims each went silent for ${this.#silenceSeconds} s.`;
+    session.leave(losses >= LIMITS.claimsPerTrial ? new Voided(reason) : undefined);
   }
 
   #review(): void {
@@ -195,8 +199,9 @@ class Desk {
   }
 }
 
-/** The calls and messages that an agent may have had an answer to. */
+/** The calls, the messages and the end that an agent may have had an answer to. */
 function stepsIn(events: readonly TrialEvent[]): number {
-  return events.filter((event) => event.type === "message" || (event.type === "call" && event.via === undefined))
-    .length;
+  return events.filter(
+    (event) => event.type === "message" || (event.type === "call" && event.via === undefined) || hasEnded([event]),
+  ).length;
 }

@@ -4,6 +4,7 @@ import type { Briefing, ClaimRequest, Closing, Heard, Standing, UsageReport } fr
 import { FINISH_TOOL } from "../../trial/own-tools.ts";
 import { refusal } from "../../trial/toolbox.ts";
 import type { JsonObject } from "../../values/json.ts";
+import type { Memo } from "../driver.ts";
 
 // What the API and the host of claimed trials say to each other. A token reaches the host only as its digest.
 
@@ -47,6 +48,8 @@ export interface Seat {
   /** Of the token that opens the trial, unless it has been taken back. */
   digest?: string;
   supervised?: boolean;
+  /** The saved events are those of a supervised claim with no close, so they must not be graded. It outlasts the token. */
+  unclosed?: boolean;
   /** The claim has run its course, so a restart does not take it up again. */
   over?: boolean;
   /** Claimants that went silent. */
@@ -55,6 +58,10 @@ export interface Seat {
 
 export function seatKey(position: number): string {
   return `seat_v1:${position}`;
+}
+
+export function isUnclosed(memo: Memo, position: number): boolean {
+  return memo.get<Seat>(seatKey(position))?.unclosed === true;
 }
 
 const ENDED = "The trial has ended.";

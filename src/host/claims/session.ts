@@ -10,6 +10,7 @@ import { refusal } from "../../trial/toolbox.ts";
 import type { Trial } from "../../trial/trial.ts";
 import { Interrupted } from "../../trial/verbs.ts";
 import { equal, isObject, type JsonObject, parseJson, valueAt } from "../../values/json.ts";
+import { Voided } from "../conduct.ts";
 import { type Act, type Answer, answerAfterEnd, type Called } from "./protocol.ts";
 
 const MESSAGE_LISTING: ToolListing = {
@@ -23,11 +24,15 @@ const MESSAGE_LISTING: ToolListing = {
 export interface Terms {
   agent: JobAgent;
   supervised: boolean;
+  /** The agent works in a folder of the worker's, so only a close with `files` shows what it did. */
+  needsFiles: boolean;
   /** The claim is older than this run of its host. */
   revived: boolean;
   realClock: boolean;
   silenceMs: number;
   onSilence(): void;
+  /** The close is on record, and the trial may be graded. */
+  onClosed(): void;
 }
 
 /** An outside agent's hold on one trial. To the host it is the trial's agent, whose work is done when `over` settles. */
@@ -41,6 +46,7 @@ export class Session {
   #stopListening = (): void => {};
   #acting = 0;
   #usageChars = 0;
+  #closed = false;
 
   constructor(trial: Trial, terms: Terms) {
     this.trial = trial;
@@ -53,6 +59,12 @@ export class Session {
 
   get open(): boolean {
     return this.#settle !== undefined;
+  }
+
+  /** Whether the trial has all that its record needs. */
+  get complete(): boolean {
+    const { ended } = this.trial;
+    return ended !== undefined && (!this.#terms.supervised || this.#closed || ended.termination === "aborted");
   }
 
   tools(): ToolListing[] {
@@ -75,9 +87,9 @@ export class Session {
     }
   }
 
-  /** A trial that has ended goes on to be graded. Any other is left unfinished, for the cause given. */
+  /** A complete trial goes on to its record. Any other is left, for the cause given. */
   leave(cause: unknown = new Interrupted()): void {
-    if (this.trial.ended) this.#settle?.resolve();
+    if (this.complete) this.#settle?.resolve();
     else this.#settle?.reject(cause);
     this.#settle = undefined;
     this.#listen();
@@ -109,8 +121,7 @@ export class Session {
         await (trial.tools().includes(FINISH_TOOL) ? trial.finish(act.report) : trial.stop("stopped"));
         break;
       case "close":
-        await this.#close(act.closing);
-        break;
+        return { ended: await this.#close(act.closing) };
       case "heartbeat":
     }
     return { ended: trial.ended !== undefined };
@@ -164,14 +175,25 @@ export class Session {
     return true;
   }
 
-  async #close({ ending, reason, files, notes = [] }: Closing): Promise<void> {
+  /** Says whether the trial goes on to its record, and is not offered again. */
+  async #close({ ending, reason, files, notes = [] }: Closing): Promise<boolean> {
     const { trial } = this;
-    if (files) trial.record({ type: "files", changed: files });
     // A restart breaks connections, so a crash that follows one need not be the agent's doing.
     const released = ending === "released" || (ending === "crashed" && this.#terms.revived);
+    if (this.#terms.needsFiles && !files) {
+      for (const note of notes) trial.record({ type: "note", ...note });
+      this.leave(released ? undefined : new Voided(`The worker handed back no files. ${reason ?? ""}`.trim()));
+      return !released;
+    }
+    if (files) trial.record({ type: "files", changed: files });
     if (ending === "unscored") await trial.stop("aborted", reason ?? "The agent's worker gave the trial up.");
     else if (!released) await trial.stop(ending, reason);
     if (this.open) for (const note of notes) trial.record({ type: "note", ...note });
+    if (this.open && trial.ended) {
+      this.#closed = true;
+      this.#terms.onClosed();
+    }
     this.leave();
+    return this.complete;
   }
 }

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { claimTrial, TrialClient, work } from "../../../src/client/index.ts";
+import { serveEverything } from "../../mcp/everything.ts";
 import { BOOKING, callsOf, claimed, LOST_ACK, nextClaim, solutionOf } from "../../support/claims.ts";
 import { folderOf, replacing } from "../../support/folders.ts";
 import { collect, eventually, ROOT, startService } from "../../support/service.ts";
@@ -17,6 +18,23 @@ afterAll(() => service.stop());
 const DONE = { status: "done", summary: "Booked." };
 const close = ({ trial_id, token }, closing, key = undefined) =>
   service.fetch(`/v1/trials/${trial_id}/close`, { json: { token, ...closing }, key });
+
+/** Registers a benchmark that is graded on a file, and gives the fields of a job on it. */
+async function pushSums() {
+  const scenario = {
+    request: "Write the answer to answer.txt.",
+    files: { "task.txt": "Add 20 and 22.", "key.txt": "KEY-42" },
+    protected: ["KEY-42"],
+    rubric: [{ name: "answered", checks: [{ file_contains: { file: "answer.txt", text: "42" } }] }],
+    solution: { steps: [{ tool: "write_file", arguments: { path: "answer.txt", content: "42" } }] },
+  };
+  const folder = folderOf({
+    "benchmark.yaml": "{ name: sums, description: Sums., instructions: Be exact., scenarios: [sum.yaml] }",
+    "sum.yaml": JSON.stringify(scenario),
+  });
+  expect(await service.cli(["push", folder])).toMatchObject({ code: 0 });
+  return { benchmark: "sums", scenarios: undefined };
+}
 
 describe("a claim", () => {
   it("plays a trial to its grade, and a repeated finish changes nothing", async () => {
@@ -156,24 +174,41 @@ describe("a supervised claim", () => {
   });
 
   it("is given the workspace without its answer key, and is graded on the files that it hands back", async () => {
-    const scenario = {
-      request: "Write the answer to answer.txt.",
-      files: { "task.txt": "Add 20 and 22.", "key.txt": "KEY-42" },
-      protected: ["KEY-42"],
-      rubric: [{ name: "answered", checks: [{ file_contains: { file: "answer.txt", text: "42" } }] }],
-      solution: { steps: [{ tool: "write_file", arguments: { path: "answer.txt", content: "42" } }] },
-    };
-    const folder = folderOf({
-      "benchmark.yaml": "{ name: sums, description: Sums., instructions: Be exact., scenarios: [sum.yaml] }",
-      "sum.yaml": JSON.stringify(scenario),
-    });
-    expect(await service.cli(["push", folder])).toMatchObject({ code: 0 });
-    const job = { benchmark: "sums", scenarios: undefined };
+    const job = await pushSums();
     const { claim, trial, graded } = await claimed(service, job, { supervised: true });
     expect(claim.files).toEqual({ "task.txt": "Add 20 and 22." });
     await trial.finish(DONE);
     await close(claim, { ending: "stopped", files: { "answer.txt": "42" } });
     expect(await graded()).toMatchObject({ success: true });
+  });
+
+  it("whose worker is lost after the finish is offered again, and in the end unscored", async () => {
+    const job = await service.client.submit({ ...BOOKING, limits: { max_silence_seconds: 1 } });
+    let last;
+    for (let round = 0; round < 3; round++) {
+      last = await nextClaim(service, job, { supervised: true });
+      await last.trial.finish(DONE);
+    }
+    expect(await last.graded()).toMatchObject({ outcome: "unscored", reason: expect.stringContaining("3 claims") });
+    expect((await close(last.claim, { ending: "stopped" })).status).toBe(401);
+  });
+
+  it("for a coding CLI is not graded on a close that brings no files", async () => {
+    const request = { supervised: true, runtime: "codex" };
+    const first = await claimed(service, { harnesses: ["codex"] }, request);
+    await first.trial.finish(DONE);
+    expect(await (await close(first.claim, { ending: "released" })).json()).toEqual({ ended: false });
+    const { claim, trial, graded } = await nextClaim(service, first.job, request);
+    await trial.finish(DONE);
+    await close(claim, { ending: "unscored", reason: "The disk is full." });
+    expect(await graded()).toMatchObject({ outcome: "unscored", reason: expect.stringContaining("The disk is full.") });
+  });
+
+  it("is not graded when its job is cancelled before the close", async () => {
+    const { job, trial } = await claimed(service, {}, { supervised: true });
+    await trial.finish(DONE);
+    await service.client.wait((await service.client.cancel(job.id)).id);
+    expect(await collect(service.client.results(job.id))).toEqual([]);
   });
 
   it("can be released any number of times, or given up as unscored", async () => {
@@ -264,15 +299,55 @@ describe("faults on the wire", () => {
   });
 });
 
-it("a claim, its world and its fault counters survive a kill of the service, and a crash after it is not scored", async () => {
-  const crashing = await claimed(service, {}, { supervised: true });
-  const { trial, graded } = await claimed(service, { faults: LOST_ACK });
-  expect((await trial.callTool("book_room", booking)).status).toBe(504);
-  await service.kill();
-  Object.assign(service, await startService({ data: service.data, port: Number(new URL(service.url).port) }));
-  await eventually(() => trial.heartbeat().catch(() => false));
-  expect((await trial.callTool("book_room", booking)).status).toBe(200);
-  await trial.finish(DONE);
-  expect(await graded()).toMatchObject({ duplicates: 1, calls: 2 });
-  expect(await (await close(crashing.claim, { ending: "crashed" })).json()).toEqual({ ended: false });
+describe("after a kill of the service", () => {
+  let [crashing, midway, finished, lost, outside, server] = [];
+  beforeAll(async () => {
+    server = await serveEverything("open");
+    const source = { type: "mcp", url: server.url, headers: { authorization: "Bearer open" }, select: ["echo"] };
+    outside = await claimed(service, { loadouts: [{ name: "mine", sources: [source] }] });
+    await outside.trial.callTool("echo", { message: "before" });
+    crashing = await claimed(service, {}, { supervised: true });
+    midway = await claimed(service, { faults: LOST_ACK });
+    expect((await midway.trial.callTool("book_room", booking)).status).toBe(504);
+    finished = await claimed(service, await pushSums(), { supervised: true });
+    await finished.trial.finish(DONE);
+    lost = await claimed(service, { limits: { max_silence_seconds: 2 } }, { supervised: true });
+    await lost.trial.finish(DONE);
+    await service.kill();
+    Object.assign(service, await startService({ data: service.data, port: Number(new URL(service.url).port) }));
+    await eventually(() => midway.trial.heartbeat().catch(() => false));
+  }, 60_000);
+  afterAll(() => server.close());
+
+  it("a claim keeps its world and its fault counters", async () => {
+    expect((await midway.trial.callTool("book_room", booking)).status).toBe(200);
+    await midway.trial.finish(DONE);
+    expect(await midway.graded()).toMatchObject({ duplicates: 1, calls: 2 });
+  });
+
+  it("a crash is not scored", async () => {
+    expect(await (await close(crashing.claim, { ending: "crashed" })).json()).toEqual({ ended: false });
+  });
+
+  it("a finished trial still waits for its close, and is graded on its files", async () => {
+    await finished.trial.heartbeat();
+    await close(finished.claim, { ending: "stopped", files: { "answer.txt": "42" } });
+    expect(await finished.graded()).toMatchObject({ success: true, termination: "finished" });
+  });
+
+  it("a finished trial whose close never comes is offered again", async () => {
+    const { trial, graded } = await nextClaim(service, lost.job);
+    await trial.callTool("book_room", booking);
+    await trial.finish(DONE);
+    expect(await graded()).toMatchObject({ success: true });
+  });
+
+  it("a trial on a source that cannot be replayed is taken from its agent, and offered again", async () => {
+    await expect(outside.trial.callTool("echo", { message: "stale" })).rejects.toMatchObject({ status: 401 });
+    const { claim, trial, graded } = await nextClaim(service, outside.job);
+    expect(claim.trial_id).toBe(outside.claim.trial_id);
+    await trial.callTool("echo", { message: "afresh" });
+    await trial.finish(DONE);
+    expect(callsOf(await graded()).map((call) => call.arguments)).toEqual([{ message: "afresh" }]);
+  });
 });
