@@ -35,7 +35,13 @@ export default defineConfig({
       },
       {
         plugins: [inWorkerd],
-        test: { ...patience, name: "workerd", silent: "passed-only", include: ["tests/workerd/**/*.test.ts"] },
+        test: {
+          ...patience,
+          name: "workerd",
+          // A log line sent on from an object that a test then evicts is never acknowledged, and the run would not end.
+          disableConsoleIntercept: true,
+          include: ["tests/workerd/**/*.test.ts"],
+        },
       },
     ],
   },

@@ -67,6 +67,10 @@ export class TrialHost extends DurableObject<Env> {
     return events && JSON.stringify(events.slice(from));
   }
 
+  hasten(position: number): boolean {
+    return this.#current?.shift.hasten(position) ?? false;
+  }
+
   async wipe(): Promise<void> {
     await this.ctx.storage.deleteAll();
   }

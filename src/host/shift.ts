@@ -108,6 +108,13 @@ export class Shift {
     return this.#journal.eventsOf(position);
   }
 
+  /** Whether a trial's agent is done and its row is on the way. If so, the row does not wait for a fuller batch. */
+  hasten(position: number): boolean {
+    const ended = this.#journal.eventsOf(position)?.some(({ type }) => type === "ended") ?? false;
+    if (ended) this.outbox.pump(true);
+    return ended;
+  }
+
   fetch(request: Request): Promise<Response> | undefined {
     return this.#driver?.fetch?.(request);
   }

@@ -108,8 +108,11 @@ test("a reader that closes both outputs does not change the exit code", async ()
   expect((await done).code).toBe(0);
 });
 
-test("a line of spaces or an indented comment in .env does not hide the next setting", async () => {
-  const file = saved(".env", `A=1\n  \nSEATRIAL_SERVER=${service.url}\n  # the key\nSEATRIAL_API_KEY=${ADMIN_KEY}\n`);
+test("a line of spaces, a stray line or an indented comment in .env does not hide the next setting", async () => {
+  const file = saved(
+    ".env",
+    `A=1\n  \nmy server\nSEATRIAL_SERVER=${service.url}\n  # the key\nSEATRIAL_API_KEY=${ADMIN_KEY}\n`,
+  );
   const { id } = await service.client.submit({ benchmark: "assistant", scenarios: ["decline"], agents: ["stub"] });
   expect(await runCli(["report", id], { cwd: dirname(file) })).toMatchObject({ stdout: expect.stringContaining(id) });
 });

@@ -51,6 +51,7 @@ async function rowsOf(id) {
 
 let undisturbed;
 beforeAll(async () => {
+  for (const level of ["info", "warn"]) vi.spyOn(console, level).mockImplementation(() => {});
   await applyD1Migrations(env.DB, env.MIGRATIONS);
   undisturbed = await rowsOf(await submit());
 });

@@ -20,6 +20,7 @@ const BROKEN_OFF = "The service failed before the last row. Ask again.";
 const STREAM_ROWS_LEAST = 2000;
 /** A page of records ends early at this size, so that it fits an isolate's memory. */
 const RECORD_PAGE_BYTES = 16_000_000;
+const LANDING = { looks: 60, everyMs: 50 };
 
 const positionQuery = {
   ...pageQuery,
@@ -37,8 +38,22 @@ async function findTrial(
   const { job } = await findJob(env, parsed.jobId);
   const planned = trialAt(job.plan, parsed.position);
   if (!planned) throw missing;
-  const [stored] = await storedBetween(env.DB, job.id, planned.position, planned.position + 1);
-  return { job, ...planned, record: stored && (await readRecord(env.RECORDS, stored)) };
+  return { job, ...planned, record: await recordAt(env, job, planned.position) };
+}
+
+async function recordAt(env: Env, job: Job, position: number): Promise<TrialRecord | undefined> {
+  const [stored] = await storedBetween(env.DB, job.id, position, position + 1);
+  return stored && readRecord(env.RECORDS, stored);
+}
+
+/** The record of a trial that has only just ended, for an outside agent that asks for its grade straight away. */
+async function landingRecord(env: Env, job: Job, group: number, position: number): Promise<TrialRecord | undefined> {
+  for (let look = 1; ; look++) {
+    const landing = await hostOf(env, job.id, group).hasten(position);
+    const record = await recordAt(env, job, position);
+    if (record || !landing || look >= LANDING.looks) return record;
+    await scheduler.wait(LANDING.everyMs);
+  }
 }
 
 /** Reads a page only when the client has taken the one before. */
@@ -144,7 +159,8 @@ export const trialRoutes = [
       },
     },
     async handle({ env, param }) {
-      const { job, record } = await findTrial(env, param("id"));
+      const { job, group, position, record: stored } = await findTrial(env, param("id"));
+      const record = stored ?? (await landingRecord(env, job, group, position));
       if (!record) throw new Problem(404, "The trial has not finished, so it has no row. Its /events can be read.");
       return Response.json(detailOf(record, (await pinnedManifest(env, job.grading.benchmark)).instructions));
     },

@@ -50,6 +50,14 @@ describe("a claim", () => {
     expect(await graded()).toEqual(detail);
   });
 
+  it("has its row as soon as its finish is answered, while the rest of its group still waits", async () => {
+    const { job, claim, trial } = await claimed(service, { trials: 2 });
+    await expect(service.client.trial(claim.trial_id)).rejects.toMatchObject({ status: 404 });
+    await trial.finish(DONE);
+    expect(await service.client.trial(claim.trial_id)).toMatchObject({ outcome: "scored", unsupported_claims: 1 });
+    await service.client.cancel(job.id);
+  });
+
   it("says nothing of the scenario or its faults, and its token opens nothing else", async () => {
     const { job, claim, send } = await claimed(service, { trials: 2, faults: LOST_ACK });
     const other = await nextClaim(service, job);
