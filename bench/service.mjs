@@ -9,7 +9,7 @@ import { inRepository, MAIN, scratch, startModel, startService, timed } from "./
 const CALLS = 6;
 const node = (args, options) => promisify(execFile)(process.execPath, args, options);
 const model = await startModel();
-const variables = { BENCH_BASE_URL: model.url, BENCH_API_KEY: "dummy", SEATRIAL_V8: process.env.SEATRIAL_V8 };
+const variables = { BENCH_BASE_URL: model.url, BENCH_API_KEY: "dummy" };
 
 const seconds = (value) => `${value.toFixed(2)} s`;
 const figures = ({ wall, cpu, megabytes }) => `${seconds(wall)} wall, ${seconds(cpu)} CPU, ${megabytes.toFixed(0)} MB`;

@@ -12,7 +12,7 @@ import { workerVariables } from "./variables.ts";
 import { endOrphan, startMiniflare } from "./workerd.ts";
 
 /** Left alone, V8 lets a heap grow fourfold between collections, and a busy runtime's memory is mostly garbage. */
-const V8_FLAGS = (process.env.SEATRIAL_V8 ?? "--heap-growing-percent=30").split(" ");
+const V8_FLAGS = ["--heap-growing-percent=20", "--max-semi-space-size=8"];
 const JOIN_WAIT_MS = 60_000;
 const LOG_BYTES_MAX = 10_000_000;
 /** Files that the runtime needs beside one connection per trial: databases, objects, and clients' connections. */
