@@ -38,6 +38,8 @@ async function buildWorker() {
     r2Buckets: { RECORDS: "seatrial-records" },
     // wrangler reads .env and .dev.vars into this, and no secret may end up in the package.
     bindings: {},
+    // Otherwise every call to a model passes through a second Worker, only to lose a header that it never has.
+    stripCfConnectingIp: false,
     assets: assets && { ...assets, directory: relative(".", assets.directory).replaceAll("\\", "/") },
     modules: ["worker.js", ...others].map((path) => ({
       type: path.endsWith(".wasm") ? "CompiledWasm" : "ESModule",

@@ -12,12 +12,11 @@ export const MAIN = inRepository("dist/cli/main.js");
 const TICKS_PER_SECOND = 100;
 const KEY = "bench-admin-key";
 
+const root = mkdtempSync(join(tmpdir(), "seatrial-bench-"));
+process.once("exit", () => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+
 /** A folder that goes when the benchmark ends. */
-export function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), "seatrial-bench-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
-  return folder;
-}
+export const scratch = () => mkdtempSync(join(root, "case-"));
 
 async function listen(command, args, options) {
   const child = spawn(command, args, { stdio: ["ignore", "pipe", "inherit"], ...options });
