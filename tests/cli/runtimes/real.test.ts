@@ -109,18 +109,19 @@ if (!needs("claude, codex and bwrap", CLIS, "Set SEATRIAL_TEST_CLIS as docs/codi
       ]);
     });
 
-    test.runIf(runtime === "codex")("its default model calls the trial's tools from code", async () => {
-      const input =
-        'text(ALL_TOOLS.map(({ name }) => name).join()); await tools.mcp__trial__finish({ status: "failed" });';
-      const { trial } = await run(inTurns({ calls: [{ tool: "exec", input }] }), {
-        agents: [{ name: "codex", external: true }],
-        harnesses: [{ name: "no-shell", runtime, params: { shell: false, effort: "high" } }],
+    if (runtime === "codex")
+      test("its default model calls the trial's tools from code", async () => {
+        const input =
+          'text(ALL_TOOLS.map(({ name }) => name).join()); await tools.mcp__trial__finish({ status: "failed" });';
+        const { trial } = await run(inTurns({ calls: [{ tool: "exec", input }] }), {
+          agents: [{ name: "codex", external: true }],
+          harnesses: [{ name: "no-shell", runtime, params: { shell: false, effort: "high" } }],
+        });
+        expect([trial.termination, provider.requests[0].body.reasoning.effort]).toEqual(["finished", "high"]);
+        const offered = provider.requests[1].messages.at(-1).text;
+        expect(offered).toContain("mcp__trial__write_file");
+        expect(offered).not.toContain("exec_command");
       });
-      expect([trial.termination, provider.requests[0].body.reasoning.effort]).toEqual(["finished", "high"]);
-      const offered = provider.requests[1].messages.at(-1).text;
-      expect(offered).toContain("mcp__trial__write_file");
-      expect(offered).not.toContain("exec_command");
-    });
 
     test("its shell finds no benchmark, data, history or other key, and its login stays out of the record", async () => {
       const secrets = [join(GEOMETRY, "two-points.yaml"), join(ROOT, "package.json"), service.data, join(home, folder)];

@@ -42,11 +42,11 @@ export const mcpRoutes = [
       path: PATH,
       summary: "Learn that the MCP server keeps no session or stream",
       access: "trial",
-      answers: { 405: { description: "Always." } },
-      handle: () =>
-        new Problem(405, "This MCP server takes only POST (Streamable HTTP).", {
-          headers: { allow: "POST" },
-        }).response(),
+      answers: { 405: { description: "Always, to whoever holds the trial." } },
+      async handle(call) {
+        await lineOf(call)({ verb: "brief" });
+        throw new Problem(405, "This MCP server takes only POST (Streamable HTTP).", { headers: { allow: "POST" } });
+      },
     }),
   ),
 ];
