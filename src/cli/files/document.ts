@@ -1,4 +1,16 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  parseAllDocuments,
+  visit,
+} from "yaml";
 import { LIMITS } from "../../limits.ts";
 import { InvalidInput, messageOf } from "../../values/invalid.ts";
 import { type Json, nestsDeeperThan, parseJson } from "../../values/json.ts";
@@ -33,6 +45,7 @@ function parseWithLines(text: string, name: string): ParsedDocument {
   }
   const isJson = /\.json[c5]?$/i.test(name);
   const source = isJson ? unpasted(text).replace(STRING_OR_COMMENT, blankIfComment) : unpasted(text);
+  if (opensTooMuch(source)) throw new InvalidInput(`${name} nests more than ${LIMITS.jsonDepth} levels deep.`);
   const lines = new LineCounter();
   const refuse = (offset: number, detail: string): never => {
     throw new InvalidInput(`${name}:${lines.linePos(offset).line}: ${detail}`);
@@ -64,6 +77,19 @@ function parseWithLines(text: string, name: string): ParsedDocument {
   } catch (error) {
     throw error instanceof InvalidInput ? error : new InvalidInput(`${name}: ${messageOf(error)}.`);
   }
+}
+
+/**
+ * Finds runaway nesting with no recursion. The library builds its documents recursively, and running out of stack there
+ * can abort the whole process. The bound is loose, since the parser's stack holds more than the open collections.
+ */
+function opensTooMuch(source: string): boolean {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(source)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > 2 * LIMITS.jsonDepth) return true;
+  }
+  return false;
 }
 
 /** Text copied from a page or a chat has a code fence around it, and no-break spaces that YAML would take as text. */
