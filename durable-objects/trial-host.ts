@@ -1,5 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { type Env, log, paceOf } from "../src/env.ts";
+import { memoOf } from "../src/host/memo.ts";
 import { Shift } from "../src/host/shift.ts";
 import type { Order, ResultsMessage } from "../src/job/protocol.ts";
 import { messageOf } from "../src/values/invalid.ts";
@@ -45,7 +46,7 @@ export class TrialHost extends DurableObject<Env> {
 
   /** An entry of the driver's memo, as JSON. It can be read when the group is not running too. */
   recall(key: string): string | undefined {
-    return JSON.stringify(this.ctx.storage.kv.get(`memo:${key}`));
+    return JSON.stringify(memoOf(this.ctx.storage).get(key));
   }
 
   rowsOf(message: ResultsMessage): string[] {

@@ -3,19 +3,13 @@ import type { PlannedTrial } from "../job/plan.ts";
 import type { TrialEvent } from "../trial/events.ts";
 import type { PauseReason } from "../trial/verbs.ts";
 import type { Conducting, Stagehands } from "./conduct.ts";
+import type { Memo } from "./memo.ts";
 
 export interface RunOptions extends Pick<Conducting, "agent" | "reopen" | "composites"> {
   /** Starts from a fresh world, whatever was saved. */
   fresh?: boolean;
   /** Plays the trial afresh, at the job's expense, and keeps nothing of it. */
   rehearsal?: boolean;
-}
-
-/** A driver's own durable state. It outlasts restarts and pauses. */
-export interface Memo {
-  get<Value>(key: string): Value | undefined;
-  put(key: string, value: unknown): void;
-  delete(key: string): void;
 }
 
 /** What a driver is given. */
@@ -38,8 +32,8 @@ export interface Work extends Stagehands {
   savedEvents(planned: PlannedTrial): readonly TrialEvent[];
   /** Saves new events now, and not within the next quarter second. No reply leaves before they are durable. */
   save(): void;
-  /** Tells the coordinator at once how many trials wait and run. */
-  hurry(): void;
+  /** Tells the coordinator at once how many trials wait and run. It resolves after one try, and never rejects. */
+  report(): Promise<void>;
   pause(reason: PauseReason, detail: string): void;
 }
 

@@ -1,4 +1,4 @@
-import type { Memo } from "./driver.ts";
+import type { Memo } from "./memo.ts";
 
 /** Runs in a row that must die with nothing gained before a host looks for the trial to blame. */
 const FRUITLESS_RUNS_MAX = 3;

@@ -10,10 +10,11 @@ import { InvalidInput, messageOf } from "../values/invalid.ts";
 import { pinnedBenchmark } from "./catalogue.ts";
 import { isUnclosed } from "./claims/protocol.ts";
 import { conductTrial, type Stagehands } from "./conduct.ts";
-import type { Driver, Memo, RunOptions, Work } from "./driver.ts";
+import type { Driver, RunOptions, Work } from "./driver.ts";
 import { DRIVERS } from "./drivers.ts";
 import { Journal } from "./journal.ts";
 import { Liaison, type Standing } from "./liaison.ts";
+import { type Memo, memoOf } from "./memo.ts";
 import { Outbox } from "./outbox.ts";
 import { POISON_REASON, PoisonHunt } from "./poison.ts";
 import { Roster } from "./roster.ts";
@@ -36,6 +37,8 @@ export class Shift {
   readonly #hunt: PoisonHunt;
   readonly #stored: Stored[];
   readonly #underWay = new Map<number, Promise<TrialRecord>>();
+  /** Each is called when the next report has been made. */
+  readonly #listeners: (() => void)[] = [];
   #roster: Roster | undefined;
   #driver: Driver | undefined;
   #running = 0;
@@ -66,11 +69,7 @@ export class Shift {
     this.#stored = stored;
     this.#journal = new Journal(storage.sql, order.attempt);
     this.#liaison = new Liaison(env, order, welcome, () => this.#wake());
-    this.#memo = {
-      get: (key) => storage.kv.get(`memo:${key}`),
-      put: (key, value) => storage.kv.put(`memo:${key}`, value),
-      delete: (key) => storage.kv.delete(`memo:${key}`),
-    };
+    this.#memo = memoOf(storage);
     this.#hunt = new PoisonHunt(this.#memo, welcome.fruitlessRuns);
     this.outbox = new Outbox(env, order, welcome.run, (rows) => {
       this.#roster?.noteStored(rows);
@@ -91,8 +90,12 @@ export class Shift {
       this.outbox.pump(this.#driven || this.#hunt.active);
       const unfinished = (this.#roster?.unfinished ?? 1) > 0;
       const keepsData = unfinished || this.#driver?.keepsMemo === true;
+      const heard = this.#listeners.length;
       await this.#liaison.report(this.#standing(), closes ? { unfinished, keepsData } : undefined);
-      if (!this.#liaison.dismissed) continue;
+      const { dismissed } = this.#liaison;
+      // Whoever asked while that report was on its way waits for the next, if there is to be one.
+      for (const listener of this.#listeners.splice(0, dismissed ? Infinity : heard)) listener();
+      if (!dismissed) continue;
       this.#hunt.end();
       if (!unfinished && keepsData) this.#journal.drop();
       return { keepsData };
@@ -148,7 +151,7 @@ export class Shift {
       run: (planned, options = {}) => this.#runTrial(hands, roster, planned, options),
       savedEvents: (planned) => roster.savedEvents(planned),
       save: () => this.#save(),
-      hurry: () => this.hurry(),
+      report: () => this.#report(),
       pause: (reason, detail) => liaison.pause(reason, detail),
     };
     const driver = DRIVERS[groupAt(job.plan, group).mode](work);
@@ -216,6 +219,12 @@ export class Shift {
 
   #save(): void {
     if (this.#journal.save()) this.#fruitful = true;
+  }
+
+  async #report(): Promise<void> {
+    if (this.#liaison.dismissed) return;
+    this.hurry();
+    await new Promise<void>((resolve) => this.#listeners.push(resolve));
   }
 
   #standing(): Standing {

@@ -4,8 +4,11 @@ import worker, * as objects from "../../src/worker.ts";
 
 export const used = {};
 export const largest = {};
-/** Each is asked before a use of its binding. `queue` gives how many copies of a message to send; the others may throw. */
-export const sabotage = { queue: undefined, d1: undefined, r2: undefined };
+/**
+ * Each is asked before a use of its binding. `queue` gives how many copies of a message to send, and `object` may give
+ * a promise that a method's call has to wait for. The others may throw.
+ */
+export const sabotage = { queue: undefined, object: undefined, d1: undefined, r2: undefined };
 
 const bytesOf = (value) => new TextEncoder().encode(typeof value === "string" ? value : JSON.stringify(value)).length;
 const count = (what, amount = 1) => {
@@ -130,7 +133,7 @@ function instrumented(Real) {
       count("object_requests");
       const id = `${Real.name} ${this.ctx.id}`;
       lifetimes.set(id, [lifetimes.get(id)?.[0] ?? Date.now(), Date.now()]);
-      return real();
+      return sabotage.object?.(`${Real.name}.${method}`)?.then(real) ?? real();
     });
   }
   return Instrumented;

@@ -1,6 +1,5 @@
 import {
   abortAllDurableObjects,
-  applyD1Migrations,
   createExecutionContext,
   createMessageBatch,
   getQueueResult,
@@ -15,6 +14,7 @@ import { listJob, unlistJob } from "../../src/store/jobs.ts";
 import { PLATFORM } from "../../src/store/platform.ts";
 import { packResults, storedBetween, storeResults } from "../../src/store/results.ts";
 import { Random } from "../../src/values/random.ts";
+import { prepareService, send, submit } from "../support/in-workerd.ts";
 import worker, { largest, sabotage } from "../support/instrumented-worker.ts";
 
 const JOB = {
@@ -25,13 +25,6 @@ const JOB = {
   limits: { concurrency: 20 },
 };
 
-function send(path, { method = "GET", body, variables = {}, key = "admin" } = {}) {
-  const headers = { host: "localhost", ...(key && { authorization: `Bearer ${key}` }) };
-  const request = new Request(`http://localhost${path}`, { method, headers, body: body && JSON.stringify(body) });
-  return worker.fetch(request, { ...env, ...variables }, createExecutionContext());
-}
-
-const submit = async (job = JOB) => (await (await send("/v1/jobs", { method: "POST", body: job })).json()).id;
 const until = (look) => vi.waitUntil(look, { timeout: 100_000, interval: 25 });
 
 async function rowsOf(id) {
@@ -51,9 +44,8 @@ async function rowsOf(id) {
 
 let undisturbed;
 beforeAll(async () => {
-  for (const level of ["info", "warn"]) vi.spyOn(console, level).mockImplementation(() => {});
-  await applyD1Migrations(env.DB, env.MIGRATIONS);
-  undisturbed = await rowsOf(await submit());
+  await prepareService();
+  undisturbed = await rowsOf(await submit(JOB));
 });
 afterEach(() => {
   for (const name of Object.keys(sabotage)) sabotage[name] = undefined;
@@ -67,18 +59,18 @@ function atFirst(times) {
 
 test("a queue message that is delivered three times changes nothing", async () => {
   sabotage.queue = () => 3;
-  expect(await rowsOf(await submit())).toEqual(undisturbed);
+  expect(await rowsOf(await submit(JOB))).toEqual(undisturbed);
 });
 
 test("a queue message that is lost is sent again", async () => {
   const [isFirst, lost] = [atFirst(1), new Set()];
   sabotage.queue = (queue, body) => (isFirst(JSON.stringify(body)) && lost.add(queue) ? 0 : 1);
-  expect(await rowsOf(await submit())).toEqual(undisturbed);
+  expect(await rowsOf(await submit(JOB))).toEqual(undisturbed);
   expect(lost).toEqual(new Set(["TRIALS", "RESULTS"]));
 });
 
 test("nothing is lost while D1 and R2 are down, and the job is listed afterwards", async () => {
-  const id = await submit();
+  const id = await submit(JOB);
   const random = new Random("outage");
   let failures = 0;
   const flaky = () => {
@@ -91,7 +83,7 @@ test("nothing is lost while D1 and R2 are down, and the job is listed afterwards
 });
 
 test("results that D1 fails to give do not pass for a whole list", async () => {
-  const id = await submit();
+  const id = await submit(JOB);
   await rowsOf(id);
   sabotage.d1 = () => {
     throw new Error("Unavailable.");
@@ -103,7 +95,7 @@ test("results that D1 fails to give do not pass for a whole list", async () => {
 test("a job goes on by itself after every object is evicted with its rows unsent", async () => {
   let held = 0;
   sabotage.queue = (queue) => (queue === "RESULTS" && ++held ? 0 : 1);
-  const id = await submit();
+  const id = await submit(JOB);
   await until(() => held > 0);
   await abortAllDurableObjects();
   sabotage.queue = undefined;
@@ -111,7 +103,7 @@ test("a job goes on by itself after every object is evicted with its rows unsent
 });
 
 test("a finished job that an alarm wakes from eviction goes back to rest", async () => {
-  const id = await submit();
+  const id = await submit(JOB);
   await rowsOf(id);
   const before = await (await send(`/v1/jobs/${id}`)).json();
   await abortAllDurableObjects();
@@ -125,7 +117,7 @@ test("a finished job that an alarm wakes from eviction goes back to rest", async
 
 test("the sweep revives a job that has lost its messages and its alarm", async () => {
   sabotage.queue = () => 0;
-  const id = await submit();
+  const id = await submit(JOB);
   await runInDurableObject(env.COORDINATOR.getByName(id), (_, { storage }) => storage.deleteAlarm());
   await abortAllDurableObjects();
   sabotage.queue = undefined;
@@ -136,7 +128,7 @@ test("the sweep revives a job that has lost its messages and its alarm", async (
 });
 
 test("a regrade that is cut short gives no conclusive figure from the old grades", async () => {
-  const id = await submit();
+  const id = await submit(JOB);
   await rowsOf(id);
   sabotage.queue = () => 0;
   for (const verb of ["regrade", "cancel"]) await send(`/v1/jobs/${id}/${verb}`, { method: "POST" });
@@ -238,7 +230,7 @@ test("a job whose hosts cannot read what they need can still be cancelled", asyn
   const spy = vi.spyOn(Roster.prototype, "call").mockImplementation(async () => {
     throw new Error("The stored object is missing.");
   });
-  const id = await submit();
+  const id = await submit(JOB);
   await until(() => spy.mock.calls.length > 0);
   await send(`/v1/jobs/${id}/cancel`, { method: "POST" });
   await until(async () => (await (await send(`/v1/jobs/${id}`)).json()).settled);
@@ -334,5 +326,5 @@ test("a job beyond the limit on active ones is told to wait", async () => {
   for (const id of ids) await listJob(env.DB, { id, created_at: "", status: "running", settled: false, revision: 1 });
   expect((await send("/v1/jobs", { method: "POST", body: JOB })).status).toBe(429);
   for (const id of ids) await unlistJob(env.DB, id);
-  expect(await rowsOf(await submit())).toEqual(undisturbed);
+  expect(await rowsOf(await submit(JOB))).toEqual(undisturbed);
 });

@@ -77,7 +77,10 @@ class Desk {
       if ([...this.#holds.values()].filter(({ session }) => session?.open ?? true).length >= room) return "full";
       const planned = this.#waiting.splice(at, 1)[0] as PlannedTrial;
       const session = await this.#hold(planned, { digest, supervised, fresh: true }).staged;
-      if (session?.open) return { position: planned.position, briefing: this.#briefing(planned, session) };
+      if (!session?.open) continue;
+      // The coordinator routes claims by what it last heard, and the next may follow this answer at once.
+      await this.#work.report();
+      return { position: planned.position, briefing: this.#briefing(planned, session) };
     }
     return "none";
   }
@@ -91,8 +94,10 @@ class Desk {
     if (answer && act.verb === "close" && act.closing.pause) {
       this.#work.pause(act.closing.pause, act.closing.reason ?? "An external agent's worker paused the job.");
     }
-    // Whoever learns that a trial was taken back finds its token dead and the trial waiting.
-    if (!session.open && !session.complete) await hold.settled;
+    if (session.open) return answer;
+    // Whoever learns that a trial was taken back finds its token dead, and can claim it again at once.
+    if (!session.complete) await hold.settled;
+    await this.#work.report();
     return answer;
   }
 
@@ -126,7 +131,7 @@ class Desk {
       if (session.complete || rewound || work.abandoning.aborted) session.leave();
       hold.session = session;
       stage(session);
-      work.hurry();
+      void work.report();
       await session.over;
     };
     const staged = new Promise<Session | undefined>((resolve) => {
@@ -145,7 +150,7 @@ class Desk {
       .finally(() => {
         this.#holds.delete(planned.position);
         stage();
-        work.hurry();
+        void work.report();
         this.#review();
       });
     const hold: Hold = { digest, staged, settled };

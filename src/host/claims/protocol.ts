@@ -4,7 +4,7 @@ import type { Briefing, ClaimRequest, Closing, Heard, Standing, UsageReport } fr
 import { FINISH_TOOL } from "../../trial/own-tools.ts";
 import { refusal } from "../../trial/toolbox.ts";
 import type { JsonObject } from "../../values/json.ts";
-import type { Memo } from "../driver.ts";
+import type { Memo } from "../memo.ts";
 
 // What the API and the host of claimed trials say to each other. A token reaches the host only as its digest.
 

@@ -85,7 +85,6 @@ describe("a claim", () => {
     const grab = async (count) =>
       (await Promise.all(Array.from({ length: count }, () => claimTrial(service.client, job.id)))).filter(Boolean);
     const claims = await grab(6);
-    await eventually(async () => (await service.client.job(job.id)).running === 6);
     claims.push(...(await grab(20)));
     expect(claims).toHaveLength(10);
 
@@ -191,7 +190,7 @@ describe("a supervised claim", () => {
   });
 
   it("whose worker is lost after the finish is offered again, and in the end unscored", async () => {
-    const job = await service.client.submit({ ...BOOKING, limits: { max_silence_seconds: 1 } });
+    const job = await service.client.submit({ ...BOOKING, limits: { max_silence_seconds: 3 } });
     let last;
     for (let round = 0; round < 3; round++) {
       last = await nextClaim(service, job, { supervised: true });
@@ -319,7 +318,7 @@ describe("after a kill of the service", () => {
     expect((await midway.trial.callTool("book_room", booking)).status).toBe(504);
     finished = await claimed(service, await pushSums(), { supervised: true });
     await finished.trial.finish(DONE);
-    lost = await claimed(service, { limits: { max_silence_seconds: 2 } }, { supervised: true });
+    lost = await claimed(service, { limits: { max_silence_seconds: 4 } }, { supervised: true });
     await lost.trial.finish(DONE);
     await service.kill();
     Object.assign(service, await startService({ data: service.data, port: Number(new URL(service.url).port) }));
