@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { version } from "../../package.json";
 import { type Env, log } from "../env.ts";
+import { groupBy } from "../metrics/groups.ts";
 import { JobPause } from "../trial/verbs.ts";
 import { InvalidInput, messageOf, parseInput } from "../values/invalid.ts";
 import { authorize, foreignFlaw } from "./access.ts";
@@ -93,6 +94,12 @@ app.use(({ req, env }, next) => {
   return next();
 });
 for (const definition of ROUTES) app.on(definition.method, definition.path, (context) => serve(definition, context));
+for (const [path, served] of groupBy(ROUTES, ({ path }) => path)) {
+  const allow = served.map(({ method }) => method.toUpperCase()).join(", ");
+  app.all(path, ({ req }) => {
+    throw new Problem(405, `${req.path} takes ${allow}, not ${req.method}.`, { headers: { allow } });
+  });
+}
 app.notFound(({ req }) =>
   new Problem(404, `There is no route ${req.method} ${req.path}. /openapi.json lists them.`).response(),
 );

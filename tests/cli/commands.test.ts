@@ -66,7 +66,7 @@ test.each([
 test("a wrong key exits 2", async () => {
   expect(await service.cli(["jobs"], { env: { SEATRIAL_API_KEY: "wrong" } })).toMatchObject({
     code: 2,
-    stderr: /not known here/,
+    stderr: expect.stringContaining("not known here"),
   });
 });
 
