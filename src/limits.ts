@@ -14,7 +14,7 @@ export const LIMITS = {
   costUsd: 1_000_000,
   activeJobs: 100,
   extensionsPerJob: 100,
-  trialsPerJob: 10_000_000,
+  trialsPerJob: 4_000_000,
   jobChars: 960 * KiB,
   cellsPerJob: 1_000,
   cellScenariosPerJob: 50_000,

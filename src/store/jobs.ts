@@ -1,7 +1,7 @@
 import { and, desc, eq, lte, type SQL, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/d1";
 import type { Status } from "../job/dispatch.ts";
-import type { JobView } from "../job/view.ts";
+import { type JobView, unfinishedOf } from "../job/view.ts";
 import { jobs } from "./schema.ts";
 
 export interface JobFilter {
@@ -59,4 +59,19 @@ export async function jobsAfter(
 export async function unsettledJobs(db: D1Database): Promise<string[]> {
   const rows = await drizzle(db).select({ id: jobs.id }).from(jobs).where(eq(jobs.settled, false));
   return rows.map(({ id }) => id);
+}
+
+/** What the service has on hand. */
+export interface Load {
+  activeJobs: number;
+  /** The trials of those jobs that have no row yet. */
+  trialsToCome: number;
+  databaseBytes: number;
+}
+
+export async function loadOf(db: D1Database): Promise<Load> {
+  const query = db.prepare("SELECT view -> '$.trials' trials FROM jobs WHERE settled = 0");
+  const { results, meta } = await query.all<{ trials: string }>();
+  const trialsToCome = results.reduce((total, { trials }) => total + unfinishedOf(JSON.parse(trials)), 0);
+  return { activeJobs: results.length, trialsToCome, databaseBytes: meta.size_after };
 }

@@ -2,6 +2,7 @@
 export const PLATFORM = {
   /** Of a row or a bound value, in D1 and in a Durable Object alike. */
   valueBytes: 2_000_000,
+  databaseBytes: 10_000_000_000,
   boundParameters: 100,
   statementBytes: 100_000,
   queriesPerInvocation: 1000,

@@ -90,7 +90,7 @@ describe("a bad job", () => {
     [{ faults: { intensities: [30] } }, "/faults/intensities/0", "<=1"],
     [{ loadouts: ["defualt"] }, "/loadouts/0", 'Did you mean "default"?'],
     [{ judge: { mode: "llm" } }, "/judge/model", "needs a model"],
-    [{ trials: LIMITS.trialsPerJob }, "/trials", "the limit is 10000000"],
+    [{ trials: LIMITS.trialsPerJob }, "/trials", "the limit is 4000000"],
     [{ webhook: { url: "http://localhost/", secret: "short" } }, "/webhook/secret", "base64"],
   ])("with %j is refused at its field, and nothing is made", async (change, pointer, words) => {
     const response = await service.fetch("/v1/jobs", { json: { ...SMALL, campaign: "bad", ...change } });
@@ -151,6 +151,12 @@ test.each([
 ])("%s is a 404 problem", async (path) =>
   expect(await (await service.fetch(path)).json()).toMatchObject({ status: 404, title: "Not Found" }),
 );
+
+test("a route that is asked with the wrong method says which it takes", async () => {
+  const response = await service.fetch(`/v1/jobs/${sweep.job.id}`, { method: "PUT" });
+  expect([response.status, response.headers.get("allow")]).toEqual([405, "GET, DELETE"]);
+  expect((await response.json()).detail).toContain("not PUT");
+});
 
 test("a job of a million trials does not starve a small one, and can be paused, resumed and cancelled", async () => {
   const { client } = service;

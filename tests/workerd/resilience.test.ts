@@ -321,9 +321,35 @@ test("a key past its request rate is told when to come back", async () => {
   expect([response.status, response.headers.get("retry-after")]).toEqual([429, "60"]);
 });
 
+function listActive(id, planned) {
+  const trials = { planned, scored: 0, unscored: 0, quarantined: 0 };
+  return listJob(env.DB, { id, created_at: "", status: "running", settled: false, revision: 1, trials });
+}
+
+test("a deployed service takes on no trials that its database might have no room for", async () => {
+  const post = (path, body) =>
+    send(path, { method: "POST", body, variables: { LOCAL: undefined, SEATRIAL_API_KEY: "admin" } });
+  const paused = await submit({ ...JOB, agents: [{ external: true }] });
+  await send(`/v1/jobs/${paused}/pause`, { method: "POST" });
+  await until(async () => (await (await send(`/v1/jobs/${paused}`)).json()).settled);
+
+  await listActive("vast", 7_000_000);
+  for (const [path, body] of [
+    ["/v1/jobs", JOB],
+    [`/v1/jobs/${paused}/extend`, { trials: 1 }],
+    [`/v1/jobs/${paused}/resume`],
+  ]) {
+    const refusal = await (await post(path, body)).json();
+    expect(refusal, path).toMatchObject({ status: 409, detail: expect.stringContaining("room for about 0 more") });
+  }
+  await listActive("vast", 6_000_000);
+  expect((await post(`/v1/jobs/${paused}/extend`, { trials: 1 })).status).toBe(200);
+  await unlistJob(env.DB, "vast");
+});
+
 test("a job beyond the limit on active ones is told to wait", async () => {
   const ids = Array.from({ length: LIMITS.activeJobs }, (_, at) => `active_${at}`);
-  for (const id of ids) await listJob(env.DB, { id, created_at: "", status: "running", settled: false, revision: 1 });
+  for (const id of ids) await listActive(id, 1);
   expect((await send("/v1/jobs", { method: "POST", body: JOB })).status).toBe(429);
   for (const id of ids) await unlistJob(env.DB, id);
   expect(await rowsOf(await submit(JOB))).toEqual(undisturbed);

@@ -1,8 +1,11 @@
 import { coordinatorOf, type Env } from "../../env.ts";
 import type { Command } from "../../job/commands.ts";
+import { trialCount } from "../../job/plan.ts";
 import { extensionSchema, regradeSchema, resumeSchema } from "../../job/spec.ts";
+import { unfinishedOf } from "../../job/view.ts";
 import { keepManifest } from "../../store/records.ts";
 import { admitExtension, admitRegrade, vetJob } from "../admission.ts";
+import { checkRoomForTrials } from "../capacity.ts";
 import { findJob, findView } from "../find-job.ts";
 import { Problem } from "../problem.ts";
 import { type Route, route } from "../route.ts";
@@ -49,6 +52,7 @@ export const controlRoutes = [
     async handle({ env, param, body }) {
       const { job, view } = await findJob(env, param("id"));
       await vetJob(env, job, (body.max_cost_usd ?? view.max_cost_usd) !== null);
+      if (view.settled) await checkRoomForTrials(env, unfinishedOf(view.trials));
       return command(env, job.id, { verb: "resume", ...body });
     },
   }),
@@ -77,10 +81,9 @@ export const controlRoutes = [
     answers: { 200: THE_JOB },
     async handle({ env, param, body }) {
       const { job, view } = await findJob(env, param("id"));
-      return command(env, job.id, {
-        verb: "extend",
-        job: await admitExtension(env, job, body, view.max_cost_usd !== null),
-      });
+      const extended = await admitExtension(env, job, body, view.max_cost_usd !== null);
+      await checkRoomForTrials(env, trialCount(extended.plan) - trialCount(job.plan));
+      return command(env, job.id, { verb: "extend", job: extended });
     },
   }),
 ];

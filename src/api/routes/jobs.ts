@@ -2,15 +2,17 @@ import { z } from "zod";
 import { coordinatorOf } from "../../env.ts";
 import { pinnedBenchmark, pinnedManifest } from "../../host/catalogue.ts";
 import { STATUSES } from "../../job/dispatch.ts";
+import { trialCount } from "../../job/plan.ts";
 import { jobSpecSchema } from "../../job/spec.ts";
 import { type JobView, jobViewSchema, previewSchema } from "../../job/view.ts";
 import { LIMITS } from "../../limits.ts";
-import { cursorOf, isCursor, jobsAfter, unsettledJobs } from "../../store/jobs.ts";
+import { cursorOf, isCursor, jobsAfter } from "../../store/jobs.ts";
 import { randomHex } from "../../store/keys.ts";
 import { keepManifest } from "../../store/records.ts";
 import { digest } from "../../values/digest.ts";
 import { InvalidInput } from "../../values/invalid.ts";
 import { admitJob } from "../admission.ts";
+import { checkRoomForJob } from "../capacity.ts";
 import { askJob, findJob, findView } from "../find-job.ts";
 import { previewOf } from "../preview.ts";
 import { Problem } from "../problem.ts";
@@ -56,10 +58,7 @@ export const jobRoutes = [
       if (query.dry_run) {
         return Response.json(await previewOf(job, await pinnedBenchmark(env, job.benchmark, spec.scenario_seed)));
       }
-      if ((await unsettledJobs(env.DB)).length >= LIMITS.activeJobs) {
-        const detail = `${LIMITS.activeJobs} jobs are active, which is the limit. Wait for one, or cancel one.`;
-        throw new Problem(429, detail, { headers: { "retry-after": "60" } });
-      }
+      await checkRoomForJob(env, trialCount(job.plan));
       await keepManifest(env.RECORDS, manifest);
       const webhook = spec.webhook && { url: spec.webhook.url, secret: spec.webhook.secret ?? newSecret() };
       const made = await coordinatorOf(env, id).create(JSON.stringify(job), fingerprint, webhook?.secret ?? null);
