@@ -11,7 +11,7 @@ export function linesBlock(...lines: (string | false | undefined)[]): Block {
 }
 
 /** A table without the columns in which no row has anything to show. */
-export function tableBlock(title: string, { head, rows, right = [] }: Table): Block {
+export function tableBlock(title: string, { head, rows, right = [], spare = [] }: Table): Block {
   const shows = (at: number) => rows.some((row) => typeof row !== "string" && row[at] && row[at] !== "-");
   const kept = [...head.keys()].filter(shows);
   const pick = (row: string[]) => kept.map((at) => row[at] ?? "");
@@ -19,6 +19,7 @@ export function tableBlock(title: string, { head, rows, right = [] }: Table): Bl
     head: pick(head),
     rows: rows.map((row) => (typeof row === "string" ? row : pick(row))),
     right: right.map((at) => kept.indexOf(at)),
+    spare: spare.map((at) => kept.indexOf(at)),
   };
   return { kind: "table", title, table };
 }
@@ -27,20 +28,24 @@ function hasContent(block: Block): boolean {
   return (block.kind === "table" ? block.table.head : block.lines).length > 0;
 }
 
-function blockText(block: Block): string {
+function blockText(block: Block, columns?: number): string {
   switch (block.kind) {
     case "lines":
-      return block.lines.map((line) => wrapped(line, "  ")).join("\n");
+      return block.lines.map((line) => wrapped(line, "  ", columns)).join("\n");
     case "warnings":
-      return block.lines.map((line) => wrapped(`!! ${line}`, "!!   ")).join("\n");
+      return block.lines.map((line) => wrapped(`!! ${line}`, "!!   ", columns)).join("\n");
     case "table":
-      return `${wrapped(block.title)}\n${tableText(block.table)}`;
+      return `${wrapped(block.title, "", columns)}\n${tableText(block.table, columns)}`;
   }
 }
 
-/** For a terminal or a text file. It has no final newline. */
-export function blocksText(blocks: readonly Block[]): string {
-  return blocks.filter(hasContent).map(blockText).join("\n\n");
+/** For a text file, or a terminal of so many `columns`. It has no final newline. */
+export function blocksText(blocks: readonly Block[], columns?: number): string {
+  // A terminal that does not know its width gives 0.
+  return blocks
+    .filter(hasContent)
+    .map((block) => blockText(block, columns || undefined))
+    .join("\n\n");
 }
 
 /** Escapes whatever could start markup, a link or a mention. Colons and dots matter only inside an address. */

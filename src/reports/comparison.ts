@@ -9,6 +9,11 @@ import { count, estimateText, plural, rate, signed } from "./text.ts";
 
 export const SCOPE_NAMES: Record<Scope, string> = { suite: "this suite", scenarios: "scenarios like these" };
 
+/** What an interval speaks of. One scenario is no sample of others, whatever was asked for. */
+export function scopeText(scope: Scope, oneScenario: boolean): string {
+  return oneScenario ? "this scenario alone" : SCOPE_NAMES[scope];
+}
+
 export function metricName(metric: Metric): string {
   return metric.replace("_", " ");
 }
@@ -19,6 +24,10 @@ export function sideName({ name, scripted }: SideSummary): string {
 
 export function gradedText({ trials }: SideSummary): string {
   return `${count(trials.scored + trials.quarantined)} of ${count(trials.planned)}`;
+}
+
+export function versionsLine(label: string, { model_versions: versions }: SideSummary): string | false {
+  return versions.length > 0 && `Model versions of ${label}: ${versions.join(", ")}`;
 }
 
 export function movedBlock(title: string, moved: Comparison["pairs"][number]["moved"]): Block {
@@ -62,10 +71,11 @@ export function comparisonBlocks({ metric, scope, ranking, pairs, scenarios_left
   const versus = ({ base, candidate }: (typeof pairs)[number]) => `${letters.get(candidate)} - ${letters.get(base)}`;
   const shared = (rank: number) => ranking.filter((side) => side.rank === rank).length > 1;
   const several = pairs.length > 1;
+  const lone = pairs.every(({ scenarios }) => scenarios <= 1);
 
   return [
-    tableBlock(`Ranking by ${metricName(metric)}, with 95% intervals for scenarios like these`, {
-      head: ["rank", " ", "side", metricName(metric), "trials", "tied with", "model"],
+    tableBlock(`Ranking by ${metricName(metric)}, with 95% intervals for ${scopeText("scenarios", lone)}`, {
+      head: ["rank", " ", "side", metricName(metric), "trials", "tied with"],
       rows: ranking.map((side) => [
         side.rank === null ? "!!" : `${side.rank}${shared(side.rank) ? "=" : ""}`,
         letters.get(side.name) ?? "",
@@ -76,10 +86,10 @@ export function comparisonBlocks({ metric, scope, ranking, pairs, scenarios_left
           .map((name) => letters.get(name))
           .sort()
           .join(" "),
-        side.model_versions.join(", "),
       ]),
     }),
-    tableBlock(`Differences, paired by scenario, for ${SCOPE_NAMES[scope]}`, {
+    linesBlock(...ranking.map((side) => versionsLine(letters.get(side.name) ?? "", side))),
+    tableBlock(`Differences, paired by scenario, for ${scopeText(scope, lone)}`, {
       head: ["pair", "scenarios", "difference", `corrected for ${pairs.length} pairs`, "outcome"],
       rows: pairs.map((pair) => [
         versus(pair),

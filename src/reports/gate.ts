@@ -1,7 +1,7 @@
 import type { FloorCheck, Gate } from "../metrics/gate.ts";
 import type { Verdict } from "../metrics/verdict.ts";
 import { type Block, linesBlock, tableBlock } from "./blocks.ts";
-import { caveatBlocks, gradedText, metricName, movedBlock, SCOPE_NAMES, sideName } from "./comparison.ts";
+import { caveatBlocks, gradedText, metricName, movedBlock, scopeText, sideName, versionsLine } from "./comparison.ts";
 import { count, estimateText, oneLine, plural, rate, signed } from "./text.ts";
 
 function differenceSentences(gate: Gate): string[] {
@@ -41,21 +41,17 @@ export function gateBlocks(gate: Gate): Block[] {
   const unmet = gate.floors.filter(({ value, floor }) => value === null || value < floor);
   const sides = (["base", "candidate"] as const).map((role) => {
     const side = gate[role];
-    return [
-      role,
-      sideName(side),
-      side.value === null ? "-" : rate(side.value),
-      gradedText(side),
-      side.model_versions.join(", "),
-    ];
+    return [role, sideName(side), side.value === null ? "-" : rate(side.value), gradedText(side)];
   });
+  const scope = scopeText(gate.scope, gate.scenarios === 1);
   const floorsMet = `${count(gate.floors.length - unmet.length)} of ${plural(gate.floors.length, "floor")} met`;
   return [
-    tableBlock(`Paired on ${plural(gate.scenarios, "scenario")}, with 95% intervals for ${SCOPE_NAMES[gate.scope]}`, {
-      head: ["", "side", metricName(gate.metric), "trials", "model"],
+    tableBlock(`Paired on ${plural(gate.scenarios, "scenario")}, with 95% intervals for ${scope}`, {
+      head: ["", "side", metricName(gate.metric), "trials"],
       rows: sides,
       right: [2],
     }),
+    linesBlock(versionsLine("the base", gate.base), versionsLine("the candidate", gate.candidate)),
     tableBlock("The cells that the difference is a mean of", {
       head: ["cell", "difference"],
       rows: gate.cells.map(({ name, difference }) => [name, estimateText(difference, signed)]),

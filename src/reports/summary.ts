@@ -4,6 +4,7 @@ import { groupBy, sum } from "../metrics/groups.ts";
 import { keyOn, labelOf, namingAxes } from "../metrics/labels.ts";
 import { type Block, blocksText, linesBlock, tableBlock } from "./blocks.ts";
 import { notesBlock, warningsBlock } from "./caveats.ts";
+import { scopeText } from "./comparison.ts";
 import { count, estimateText, plural, rate, signed, type Table, usd } from "./text.ts";
 
 /** What a report says about where its figures come from. */
@@ -27,19 +28,20 @@ export interface Header {
 }
 
 /** How a run ends: the headline figures, and all that qualifies them. It has no final newline. */
-export function summaryText(header: Header, metrics: Metrics): string {
+export function summaryText(header: Header, metrics: Metrics, columns?: number): string {
   const swept = metrics.curves.some(({ points }) => points.length > 1);
   const published = metrics.cells.some((cell) => cell.plugin_pass_hat_k);
   // The curves already show what the agent and the intensity change.
   const effects = metrics.effects.filter(({ axis }) => axis !== "intensity" && !(swept && axis === "agent"));
-  return blocksText([
+  const blocks = [
     headerBlock(header, metrics),
     headlineBlock(metrics),
     ...(swept && !published ? [] : [repeatsBlock(metrics, 4)]),
     effectsBlock(effects),
     notesBlock(metrics),
     warningsBlock(header, metrics),
-  ]);
+  ];
+  return blocksText(blocks, columns);
 }
 
 /** Rows under their cell's name. A table that names no agent needs no heading. */
@@ -121,10 +123,13 @@ export function headlineBlock(metrics: Metrics): Block {
       ...(auc("success") ? [["AUC", "", estimateText(auc("success")), estimateText(auc("safe_success"))]] : []),
     ]);
   });
-  return tableBlock("Success by fault intensity, with 95% intervals for scenarios like these", {
+  const lone = metrics.cells.every(({ scenarios }) => scenarios.graded <= 1);
+  return tableBlock(`Success by fault intensity, with 95% intervals for ${scopeText("scenarios", lone)}`, {
     head: ["intensity", "trials", "success", "safe success", "", "duplicates", "unsupported"],
     rows,
     right: [0, 1, 5, 6],
+    // The bars repeat a figure, and the header and the warnings count the trials.
+    spare: [4, 1],
   });
 }
 

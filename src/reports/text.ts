@@ -30,32 +30,76 @@ export interface Table {
   rows: (string[] | string)[];
   /** The columns that align right. */
   right?: number[];
+  /** The columns that a narrow terminal can do without, the least needed first. */
+  spare?: number[];
 }
 
-/** Columns two spaces apart. Every cell is made printable here, so callers pass text as it came. */
-export function tableText({ head, rows, right = [] }: Table): string {
+const GAP = "  ";
+/** Any space but one that indents, or one inside an interval. */
+const CELL_BREAK = /(?<=[^\s,]) /;
+
+/** Every cell is made printable here, so callers pass text as it came. `columns` is the width of the terminal. */
+export function tableText({ head, rows, right = [], spare = [] }: Table, columns = Number.POSITIVE_INFINITY): string {
   const lines = [head, ...rows].map((row) => (typeof row === "string" ? row : row.map((cell) => oneLine(cell))));
   const cells = lines.filter((row) => typeof row !== "string");
-  const widths = head.map((_, at) => cells.reduce((width, row) => Math.max(width, stringWidth(row[at] ?? "")), 0));
-  const padded = (cell: string, at: number) => {
-    const space = " ".repeat(Math.max(0, (widths[at] ?? 0) - stringWidth(cell)));
-    return right.includes(at) ? space + cell : cell + space;
+  const widths = fittedWidths(
+    head.map((_, at) => cells.map((row) => row[at] ?? "")),
+    spare,
+    columns,
+  );
+  const rowText = (row: string[]): string[] => {
+    const folded = widths.map(({ at, width }) => {
+      const cell = row[at] ?? "";
+      return { at, width, parts: stringWidth(cell) > width ? filled(cell.split(CELL_BREAK), width) : [cell] };
+    });
+    return Array.from({ length: Math.max(...folded.map(({ parts }) => parts.length)) }, (_, line) => {
+      const padded = folded.map(({ at, width, parts: { [line]: part = "" } }) => {
+        const space = " ".repeat(Math.max(0, width - stringWidth(part)));
+        return right.includes(at) ? space + part : part + space;
+      });
+      return padded.join(GAP).trimEnd();
+    });
   };
-  return lines.map((row) => (typeof row === "string" ? oneLine(row) : row.map(padded).join("  ").trimEnd())).join("\n");
+  return lines
+    .flatMap((row) => (typeof row === "string" ? filled(oneLine(row).split(" "), columns, GAP) : rowText(row)))
+    .join("\n");
+}
+
+/** To fit, spare columns go first. Then the one that has most to gain by breaking its cells between words narrows. */
+function fittedWidths(table: string[][], spare: number[], columns: number): { at: number; width: number }[] {
+  const widest = (texts: string[]) => texts.reduce((width, text) => Math.max(width, stringWidth(text)), 0);
+  const overflows = (kept: { width: number }[]) =>
+    kept.reduce((total, { width }) => total + GAP.length + width, -GAP.length) > columns;
+  let kept = table.map((cells, at) => ({ at, cells, width: widest(cells) }));
+  for (const dropped of spare) if (overflows(kept)) kept = kept.filter(({ at }) => at !== dropped);
+  if (!overflows(kept)) return kept;
+
+  const narrowed = kept.map((one) => ({ ...one, least: widest(one.cells.flatMap((cell) => cell.split(CELL_BREAK))) }));
+  while (overflows(narrowed)) {
+    const loosest = narrowed.reduce((a, b) => (b.width - b.least > a.width - a.least ? b : a));
+    if (loosest.width === loosest.least) break;
+    loosest.width -= 1;
+  }
+  return narrowed;
+}
+
+/** As many words to a line as fit. Later lines begin with `indent`. */
+function filled(words: string[], columns: number, indent = ""): string[] {
+  const lines: string[] = [];
+  for (const word of words) {
+    const last = lines.at(-1);
+    if (last === undefined) lines.push(word);
+    else if (stringWidth(`${last} ${word}`) <= columns) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(indent + word);
+  }
+  return lines;
 }
 
 const PAGE_COLUMNS = 100;
 
-/** A sentence broken between words to fit the page. Later lines begin with `indent`. */
-export function wrapped(text: string, indent = ""): string {
-  const lines: string[] = [];
-  for (const word of oneLine(text).split(" ")) {
-    const last = lines.at(-1);
-    if (last === undefined) lines.push(word);
-    else if (stringWidth(last) + 1 + stringWidth(word) <= PAGE_COLUMNS) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(indent + word);
-  }
-  return lines.join("\n");
+/** A sentence broken between words to fit the page, or a terminal that is narrower. Later lines begin with `indent`. */
+export function wrapped(text: string, indent = "", columns = PAGE_COLUMNS): string {
+  return filled(oneLine(text).split(" "), Math.min(columns, PAGE_COLUMNS), indent).join("\n");
 }
 
 export function count(amount: number): string {

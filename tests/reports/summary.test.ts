@@ -1,8 +1,10 @@
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
+import { compare } from "../../src/metrics/comparison.ts";
 import { metricsOf } from "../../src/metrics/document.ts";
 import { gate } from "../../src/metrics/gate.ts";
 import { blocksMarkdown, blocksText } from "../../src/reports/blocks.ts";
+import { comparisonBlocks } from "../../src/reports/comparison.ts";
 import { gateBlocks } from "../../src/reports/gate.ts";
 import { BREAKDOWNS, reportBlocks } from "../../src/reports/report.ts";
 import { summaryText } from "../../src/reports/summary.ts";
@@ -33,6 +35,11 @@ describe("the summary", () => {
     expect(Math.max(...text.split("\n").map((line) => stringWidth(line)))).toBeLessThanOrEqual(100);
   });
 
+  test("does not speak of other scenarios when it has only one", () => {
+    expect(summary(sketched({ a: "10" }))).toContain("95% intervals for this scenario alone");
+    expect(summary(sketched({ a: "10", b: "10" }))).toContain("95% intervals for scenarios like these");
+  });
+
   test("says when a figure at k leaves scenarios out", () => {
     const text = summary(sketched(suite(20, (at) => (at === 0 ? "1?" : "11"))));
     expect(text).toMatch(/pass\^k +scenarios with k trials\na\n1 .*\]\n2 .*\] +only 19\n/);
@@ -42,7 +49,7 @@ describe("the summary", () => {
     const input = inputOf(sketched(suite(3, () => "1")));
     const texts = () =>
       [reportBlocks(HEADER, metricsOf(input)), gateBlocks(gate({ name: "a", input }, { name: "b", input }))].map(
-        blocksText,
+        (blocks) => blocksText(blocks),
       );
     for (const text of texts()) expect(text).not.toContain("EVOLVING");
     input.cells[0].evolving = true;
@@ -124,6 +131,39 @@ describe("the full report", () => {
     const markdown = blocksMarkdown(hostile, blocks);
     expect(markdown).toContain("\\|\\<img src=x\\>\\[a\\](https\\://e.example)@<!-- -->team \\# b");
     expect(markdown).not.toMatch(/[^\\]<img|^# b|@team/m);
+  });
+});
+
+describe("in a terminal of 80 columns", () => {
+  const rows = ["anthropic/some-model-20260101", "openai/another-model"].flatMap((agent) =>
+    ["core_only", "full_local"].flatMap((loadout) =>
+      [0, 0.25].flatMap((intensity) =>
+        sketched(
+          suite(12, (at) => (intensity && at < 7 ? "01?" : "111")),
+          { agent, loadout, intensity, model_version: agent, failure_classes: ["wrong_effect"] },
+        ),
+      ),
+    ),
+  );
+  const source = { name: "job_0123456789abcdef", input: inputOf(rows) };
+  const intervals = (text) => text.match(/\[[-+.\d]+, [-+.\d]+\]/g).sort();
+
+  test.each([
+    ["a report", () => reportBlocks(HEADER, metricsOf(source.input), BREAKDOWNS)],
+    ["a comparison", () => comparisonBlocks(compare([source, { ...source, name: "job_fedcba9876543210" }]))],
+    ["a gate", () => gateBlocks(gate(source, source))],
+  ])("%s fits, and keeps every interval whole", (_, blocksOf) => {
+    const [wide, narrow] = [undefined, 80].map((columns) => blocksText(blocksOf(), columns));
+    const overlong = (text) => text.split("\n").filter((line) => stringWidth(line) > 80);
+    expect(overlong(wide)).not.toEqual([]);
+    expect(overlong(narrow)).toEqual([]);
+    expect(intervals(narrow)).toEqual(intervals(wide));
+  });
+
+  test("the summary keeps each cell to one line", () => {
+    expect(summaryText(HEADER, metricsOf(source.input), 80)).toMatch(
+      /^intensity +success +safe success +duplicates +unsupported\n.*\n +0 +1\.000 \[.*\] +1\.000 \[.*\] +0 +0$/m,
+    );
   });
 });
 

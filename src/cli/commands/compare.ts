@@ -36,7 +36,7 @@ export function registerCompare(program: Command): void {
     const comparison = compare(await openSources(references, flags), { ...flags, by });
     const blocks = comparisonBlocks(comparison);
     if (flags.markdown) writeReport(flags.markdown, blocksMarkdown("Seatrial comparison", blocks));
-    answer(flags, comparison, () => blocksText(blocks));
+    answer(flags, comparison, () => blocksText(blocks, process.stdout.columns));
     process.exitCode = comparison.pairs.some(({ outcome }) => outcome === "inconclusive")
       ? EXIT.inconclusive
       : EXIT.done;

@@ -58,7 +58,7 @@ export function registerGate(program: Command): void {
     const blocks = gateBlocks(result);
     if (flags.junit) writeReport(flags.junit, gateJunit(result));
     if (flags.markdown) writeReport(flags.markdown, blocksMarkdown(`Seatrial gate: ${result.verdict}`, blocks));
-    answer(flags, result, () => blocksText(blocks));
+    answer(flags, result, () => blocksText(blocks, process.stdout.columns));
     process.exitCode = EXITS[result.verdict];
   });
 }

@@ -43,7 +43,7 @@ export function registerReport(program: Command): void {
     const header = source.where?.length ? { ...source.header, spend: undefined } : source.header;
     const blocks = () => reportBlocks(header, metrics, flags.by);
     if (flags.markdown) writeReport(flags.markdown, blocksMarkdown("Seatrial report", blocks()));
-    answer(flags, metrics, () => blocksText(blocks()));
+    answer(flags, metrics, () => blocksText(blocks(), process.stdout.columns));
     const conclusive = header.status !== "paused" && metrics.cells.every((cell) => cell.conclusive);
     process.exitCode = conclusive ? EXIT.done : EXIT.inconclusive;
   });
