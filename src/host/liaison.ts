@@ -47,14 +47,11 @@ export class Liaison {
       budget: this.#purse,
       stopping: this.#stopping.signal,
       abandoning: this.#abandoning.signal,
-      admit: async (model) => {
+      preflight: async (model) => {
         const isProbe = await this.#preflight.enter(model);
-        const tell = await pacer.admit(model, this.stopping);
-        return (outcome) => {
-          tell(outcome);
-          if (isProbe && outcome !== "fatal") this.#preflight.passed(model);
-        };
+        return () => isProbe && this.#preflight.passed(model);
       },
+      admit: (model) => pacer.admit(model, this.stopping),
     };
     this.#follow(welcome.directive);
   }

@@ -6,7 +6,15 @@ import { exchange, type Prepared } from "./exchange.ts";
 import { classify, Failure } from "./failure.ts";
 import type { AttemptOutcome, Model, ModelChoice, ModelHost, ModelRequest } from "./model.ts";
 import { outputBound, paramsFlaw } from "./params.ts";
-import { type Patience, patienceOf, RETRY_AFTER_MS_MAX, STALLS_MAX, sleep, waitAfter } from "./patience.ts";
+import {
+  type Patience,
+  PREFLIGHT_ATTEMPTS,
+  patienceOf,
+  RETRY_AFTER_MS_MAX,
+  STALLS_MAX,
+  sleep,
+  waitAfter,
+} from "./patience.ts";
 import { costOf, priceOf, type Tariff, unpricedFlaw, worstCost } from "./prices.ts";
 import { type Endpoint, endpointOf, STUB, variableOf, type WireFormat } from "./providers.ts";
 import { redact, redactMessage } from "./redact.ts";
@@ -85,18 +93,24 @@ async function connectionTo(endpoint: Endpoint): Promise<{ adapter: Adapter; cli
 /** Makes attempts until one is answered, or until it is clear whose failure this is. */
 async function persist(call: Call, endpoint: Endpoint): Promise<Answer> {
   const { model, host, patience } = call;
+  const letOthersIn = await host.preflight(model);
   let stalls = 0;
   for (let attempts = 1; ; attempts++) {
     const result = await attempt(call);
-    if (!(result instanceof Failure)) return result;
+    if (!(result instanceof Failure)) {
+      letOthersIn();
+      return result;
+    }
     if (host.abandoning.aborted) throw new Interrupted();
 
     const said = redactMessage(result.message, endpoint.key);
     const pause = pauseFor(result, model, endpoint.provider, said);
     if (pause) throw pause;
-    if (result.kind === "rejected") throw new Unscorable(`${model} rejected the request: ${said}`);
     if (result.kind === "stalled") stalls++;
-    if (attempts >= patience.attempts || stalls >= STALLS_MAX) {
+    const isLast = result.kind === "rejected" || attempts >= patience.attempts || stalls >= STALLS_MAX;
+    if (isLast || attempts === PREFLIGHT_ATTEMPTS) letOthersIn();
+    if (result.kind === "rejected") throw new Unscorable(`${model} rejected the request: ${said}`);
+    if (isLast) {
       const address = variableOf(endpoint.provider, "BASE_URL");
       const hint = result.detail.disconnected ? `. Check that the server is up, and that ${address} is right.` : "";
       throw new Unscorable(`${model} gave no answer, and attempt ${attempts} was the last: ${said}${hint}`);
@@ -154,8 +168,7 @@ function answerIn({ kind, detail }: Failure, usage: Usage | null): Answer | unde
 
 function outcomeOf(result: Answer | Failure): AttemptOutcome {
   if (!(result instanceof Failure)) return "answered";
-  if (pausesFor(result)) return "fatal";
-  return result.kind === "throttled" ? "throttled" : "failed";
+  return result.kind === "throttled" && !pausesFor(result) ? "throttled" : "failed";
 }
 
 function pausesFor({ kind, detail }: Failure): "quota" | "auth" | "model" | undefined {

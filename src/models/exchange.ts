@@ -1,7 +1,7 @@
 import { LIMITS } from "../limits.ts";
 import { messageOf } from "../values/invalid.ts";
 import { isObject, type JsonObject, nestsDeeperThan, parseJson } from "../values/json.ts";
-import { type Adapter, type Client, ErrorStatus } from "./adapters/adapter.ts";
+import { type Adapter, type Client, DONE, ErrorStatus, objectOf } from "./adapters/adapter.ts";
 import { classify, Failure } from "./failure.ts";
 import { type Patience, STREAM_TIMEOUTS } from "./patience.ts";
 
@@ -26,7 +26,7 @@ export async function exchange(call: Prepared, patience: Patience, abandoning: A
   try {
     const response = await call.client.post(call.adapter.path, call.bytes, watch.signal);
     const streamed = response.headers.get("content-type")?.includes("text/event-stream");
-    const reply = await (streamed ? readStream(call, response, watch) : readPlain(response, watch));
+    const reply = await (streamed ? readStream : readPlain)(call, response, watch);
     if (nestsDeeperThan(reply, REPLY_DEPTH_MAX)) throw new Failure("transient", "a reply that nests too deeply");
     return reply;
   } catch (error) {
@@ -39,7 +39,7 @@ export async function exchange(call: Prepared, patience: Patience, abandoning: A
   }
 }
 
-async function readPlain(response: Response, watch: Watch): Promise<JsonObject> {
+async function readPlain(call: Prepared, response: Response, watch: Watch): Promise<JsonObject> {
   const decoder = new TextDecoder();
   let text = "";
   const reader = response.body?.getReader();
@@ -50,10 +50,12 @@ async function readPlain(response: Response, watch: Watch): Promise<JsonObject> 
   }
   const reply = parseJson(text);
   if (isObject(reply)) return reply;
+  // A stream that its server did not label as one.
+  if (/^\s*(data|event)?:/.test(text)) return assemble(call, new Response(text));
   throw new Failure("transient", text.trimStart().startsWith("<") ? "an HTML page" : "a reply that is not whole JSON");
 }
 
-async function readStream({ adapter, client }: Prepared, response: Response, watch: Watch): Promise<JsonObject> {
+function readStream(call: Prepared, response: Response, watch: Watch): Promise<JsonObject> {
   watch.heard(0, STREAM_BYTES_MAX);
   const watched = new TransformStream<Uint8Array, Uint8Array>({
     transform(part, next) {
@@ -61,19 +63,30 @@ async function readStream({ adapter, client }: Prepared, response: Response, wat
       next.enqueue(part);
     },
   });
-  async function* objects() {
-    const events = client.events(new Response(response.body?.pipeThrough(watched), { headers: response.headers }));
-    for await (const event of events) if (isObject(event)) yield event;
-  }
-  const reply = await adapter.assemble(objects());
-  // The SDKs end a stream quietly when it is aborted.
-  if (!reply || watch.signal.aborted) throw new Failure("transient", "a stream that was cut short");
+  return assemble(call, new Response(response.body?.pipeThrough(watched) ?? ""));
+}
+
+async function assemble({ adapter, client }: Prepared, stream: Response): Promise<JsonObject> {
+  const reply = await adapter.assemble(objectsOf(client.events(stream)));
+  if (!reply) throw new Failure("transient", "a stream that was cut short");
   return reply;
 }
 
+/** A stream's events, up to its closing `[DONE]`. One that is an error rejects with an `ErrorStatus`. */
+async function* objectsOf(events: ReturnType<Client["events"]>): AsyncGenerator<JsonObject> {
+  for await (const { event, data } of events) {
+    if (data.startsWith("[DONE]")) return yield DONE;
+    const parsed = parseJson(data);
+    const object = objectOf(parsed);
+    if (object.error || [event, object.type, object.object].includes("error")) {
+      throw new ErrorStatus({ status: 200, body: parsed ?? data });
+    }
+    if (isObject(parsed)) yield parsed;
+    else if (data.trim() && event !== "ping") throw new Failure("transient", "a stream that is not JSON");
+  }
+}
+
 function broken(error: unknown): Failure {
-  // A parser's message quotes a piece of the text, and a piece of a key would not be redacted.
-  if (error instanceof SyntaxError) return new Failure("transient", "a stream that is not JSON");
   let cause = error;
   while (cause instanceof Error && cause.cause) cause = cause.cause;
   // workerd reports a refused connection and a cut one alike, so either may have been charged.

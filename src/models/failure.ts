@@ -1,5 +1,5 @@
 import { LIMITS } from "../limits.ts";
-import { isObject, type Json, type JsonObject, nestsDeeperThan, valueAt } from "../values/json.ts";
+import { isObject, type Json, type JsonObject, nestsDeeperThan, parseJson, valueAt } from "../values/json.ts";
 
 export type FailureKind =
   /** A rate limit. */
@@ -74,6 +74,8 @@ const CONTEXT = anyOf(
   "exceeds? .{0,40}context (window|limit|length|size)",
   "input token count.{0,40}exceeds",
   "reduce the length of the messages",
+  "(longer|greater|larger) than the .{0,20}context (length|size)",
+  "tokens \\+ `max_new_tokens` must be",
 );
 const FILTERED = anyOf("content_filter", "(content|bio)_policy", "content filtering", "(input|prompt) was flagged");
 const UNPARSED_CALL = anyOf("tool_use_failed", "error parsing tool call");
@@ -101,7 +103,7 @@ export interface ErrorReply {
 /** Whose failure an error reply is. `sent` is the request's body, and `nowMs` dates a `retry-after`. */
 export function classify({ status, body, headers }: ErrorReply, sent: JsonObject, nowMs: number): Failure {
   const error = errorIn(nestsDeeperThan(body, LIMITS.jsonDepth) ? "with a body that nests too deeply" : body);
-  const said = typeof error.message === "string" ? error.message : JSON.stringify(error);
+  const said = wordsOf(error);
   const details = [valueAt(error, "details.error_code"), valueAt(error, "metadata.limit_source")];
   const codes = [error.code, error.type, error.status, ...details].filter((code) => typeof code === "string").join(" ");
   const text = `${codes} ${said}`.slice(0, SCANNED_CHARS_MAX);
@@ -150,8 +152,8 @@ function kindOf({ status, codes, text, invitesRetry }: Signs, sent: JsonObject):
  * setting is at fault, and to score the trial would fail an agent for it.
  */
 function boundFillsWindow(text: string, sent: JsonObject): boolean {
-  const windowTokens = Number(/maximum context length is (\d+)/i.exec(text)?.[1]);
-  const counted = /in the (completion|output)|output tokens|max_tokens/.test(text);
+  const windowTokens = Number(/(?:maximum context length is|must be <=) (\d+)/i.exec(text)?.[1]);
+  const counted = /in the (completion|output)|output tokens|max_(new_)?tokens/.test(text);
   return counted && 2 * Number(sent.max_tokens ?? sent.max_completion_tokens) >= windowTokens;
 }
 
@@ -162,6 +164,15 @@ function errorIn(body: Json | undefined): JsonObject {
   if (isObject(inner)) return inner;
   if (typeof inner !== "string") return { message: inner ? JSON.stringify(inner) : "with no body" };
   return { message: inner.trimStart().startsWith("<") ? "with an HTML page" : inner || "with no body" };
+}
+
+function wordsOf(error: JsonObject): string {
+  if (typeof error.message !== "string") return JSON.stringify(error);
+  // OpenRouter says only that a provider failed, and keeps that provider's own words apart.
+  const upstream = valueAt(error, "metadata.raw");
+  if (typeof upstream !== "string") return error.message;
+  const words = valueAt(parseJson(upstream), "error.message");
+  return `${error.message}: ${typeof words === "string" ? words : upstream}`;
 }
 
 /** The status for which an error inside a 200 stands. One that is not recognised is taken for an outage. */

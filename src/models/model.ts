@@ -47,7 +47,7 @@ export interface Budget {
 }
 
 /** How one attempt at a model call went, for whatever paces the calls. */
-export type AttemptOutcome = "answered" | "throttled" | "failed" | "fatal";
+export type AttemptOutcome = "answered" | "throttled" | "failed";
 
 /** The server's settings, such as `OPENAI_API_KEY`. */
 export type Variables = Readonly<Record<string, unknown>>;
@@ -57,8 +57,13 @@ export interface ModelHost {
   variables: Variables;
   budget: Budget;
   /**
-   * Waits for this attempt's turn (the job's preflight, and the provider's share of concurrency), or throws
-   * `Interrupted`. The function that it gives must be told, once, how the attempt went.
+   * Waits until the job's first call to the model has passed, or throws `Interrupted`. If this call is that first
+   * one, the others wait until it calls the function that this gives.
+   */
+  preflight(model: string): Promise<() => void>;
+  /**
+   * Waits for this attempt's turn in the provider's share of concurrency, or throws `Interrupted`. The function that
+   * it gives must be told, once, how the attempt went.
    */
   admit(model: string): Promise<(outcome: AttemptOutcome) => void>;
   /** Aborts when the job pauses or is cancelled: no new attempt starts, and waits between attempts end. */

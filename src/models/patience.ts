@@ -15,6 +15,11 @@ export interface Patience {
 export const STREAM_TIMEOUTS = 6;
 /** A reply that timed out was slow and may have been charged, so it gets fewer attempts. */
 export const STALLS_MAX = 3;
+/**
+ * A failure says nothing of the key or the name, so a job's first call stays alone through it. After this many the
+ * provider is down, and the other calls need not wait to find that out.
+ */
+export const PREFLIGHT_ATTEMPTS = 6;
 /** A provider that asks for a longer wait than this has run out of a quota. */
 export const RETRY_AFTER_MS_MAX = 5 * 60_000;
 const SETTING_MAX = 24 * 3_600_000;

@@ -1,6 +1,8 @@
 // What is particular to one wire format or to none. The rest is in the contract suite.
+import { once } from "node:events";
+import { createServer } from "node:net";
 import fc from "fast-check";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { adapter as chatAdapter } from "../../src/models/adapters/chat.ts";
 import { adapter as messagesAdapter } from "../../src/models/adapters/messages.ts";
 import { adapter as responsesAdapter } from "../../src/models/adapters/responses.ts";
@@ -22,7 +24,7 @@ const chat = (message, more = {}) => ({
 const streamed = (...chunks) => ({
   status: 200,
   headers: { "content-type": "text/event-stream" },
-  body: chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\r\n\r\n`).join(""),
+  body: chunks.map((chunk) => `data: ${typeof chunk === "string" ? chunk : JSON.stringify(chunk)}\r\n\r\n`).join(""),
 });
 const delta = (fields, finish_reason = null) => ({ choices: [{ delta: fields, finish_reason }] });
 
@@ -57,6 +59,51 @@ test("a stream that closes cleanly before its end is not taken for the whole ans
   const { ask, settled } = given([streamed(delta({ content: "I will not" })), "I will not fail."]);
   expect((await ask()).text).toBe("I will not fail.");
   expect(settled[0]).toBeNull();
+});
+
+test("streamed calls with one index and no id stay apart, and the pieces of one that repeats its name do not", async () => {
+  const argumentsIn = async (fields, ...pieces) => {
+    const chunks = pieces.map((piece) =>
+      delta({ tool_calls: [{ ...fields, function: { name: "look", arguments: piece } }] }),
+    );
+    return (await given([streamed(...chunks, delta({}, "stop"))]).ask()).calls.map((call) => call.arguments);
+  };
+  expect(await argumentsIn({ index: 0, id: "" }, '{"at":1}', '{"at":2}')).toEqual([{ at: 1 }, { at: 2 }]);
+  expect(await argumentsIn({ id: "a" }, '{"at"', ":1}", "")).toEqual([{ at: 1 }]);
+});
+
+test.each([
+  ["gives no finish_reason", streamed(delta({ content: "Hi." }), "[DONE]")],
+  ["goes on after [DONE]", streamed(delta({ content: "Hi." }, "stop"), "[DONE]", "anything")],
+  ["is not labelled as one", { ...streamed(delta({ content: "Hi." }, "stop")), headers: {} }],
+  ["holds the whole reply in one chunk", streamed(chat({ content: "Hi." }).body, "[DONE]")],
+])("a stream that %s is read", async (_how, reply) => {
+  expect(await given([reply]).ask()).toMatchObject({ text: "Hi.", stop: "end" });
+  expect(provider.requests).toHaveLength(1);
+});
+
+test.each([
+  ["an abort", streamed(delta({ content: "I will" }, "abort"))],
+  ["a lack of resources", streamed(delta({ content: "I will" }, "insufficient_system_resource"))],
+  ["an error with no wrapper", streamed(delta({ content: "I will" }), { object: "error", message: "Oh." }, "[DONE]")],
+  ["[DONE] before any answer", streamed(delta({ role: "assistant", content: "" }), "[DONE]")],
+])("a generation that ends in %s is not the model's answer", async (_how, reply) => {
+  expect((await given([reply, "Here."]).ask()).text).toBe("Here.");
+});
+
+test("a filtered reply is a refusal, even with no message and with the filter's own reason", async () => {
+  const body = { choices: [{ finish_reason: "content_filter: PROHIBITED_CONTENT" }] };
+  expect(await given([{ status: 200, body }]).ask()).toMatchObject({ stop: "refusal" });
+});
+
+test.each([
+  ["it is answered", [{ fail: "server_error" }, { fail: "rate_limit" }, "Hi."], 3],
+  ["the provider is plainly down", [{ fail: "server_error" }], 6],
+  ["its own request is rejected", [{ status: 400 }], 1],
+])("a job's first call holds the others back until %s", async (_when, replies, attempts) => {
+  const { ask, passedAfter } = given(replies);
+  await Promise.allSettled([ask()]);
+  expect(passedAfter[0]).toBe(attempts);
 });
 
 test("a key that is split over a stream's chunks is struck out", async () => {
@@ -116,10 +163,13 @@ test("a reply that is too large or too deep is not kept", async () => {
   await expect(given([deep], { variables }).ask()).rejects.toThrow("nests too deeply");
 });
 
-test("a server that is not there leaves the trial unscored, naming the variable to check", async () => {
-  const gone = await startProvider();
-  await gone.close();
-  const { ask, settled } = given([], { variables: { ...gone.variables, SEATRIAL_MODEL_ATTEMPTS: "2" } });
+test("a connection that fails leaves the trial unscored, naming the variable to check", async () => {
+  // A closed port would do, but another test's server could be given it.
+  const deaf = createServer((socket) => socket.on("data", () => socket.destroy())).listen(0, "127.0.0.1");
+  onTestFinished(() => void deaf.close());
+  await once(deaf, "listening");
+  const variables = { MOCK_BASE_URL: `http://127.0.0.1:${deaf.address().port}`, SEATRIAL_MODEL_ATTEMPTS: "2" };
+  const { ask, settled } = given([], { variables });
   await expect(ask()).rejects.toMatchObject({ name: "Unscorable", message: expect.stringContaining("MOCK_BASE_URL") });
   expect(settled).toEqual([null, null]);
 });

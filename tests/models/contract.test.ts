@@ -188,9 +188,9 @@ describe.each(CASES)("$prefix, $how", ({ prefix, how, settings }) => {
     ["model", { fail: "no_model" }, "model's name"],
     ["model", { status: 307, headers: { location: "/v1/elsewhere" } }, "307"],
   ])("%s pauses the job at once, at no cost", async (reason, reply, words) => {
-    const { ask, settled, outcomes } = given([reply]);
+    const { ask, settled, passedAfter } = given([reply]);
     await expect(ask()).rejects.toMatchObject({ name: "JobPause", reason, message: expect.stringContaining(words) });
-    expect({ settled, outcomes }).toEqual({ settled: [0], outcomes: ["fatal"] });
+    expect({ settled, passedAfter }).toEqual({ settled: [0], passedAfter: [] });
   });
 
   test("a key that is echoed in a reply or an error is struck out", async () => {

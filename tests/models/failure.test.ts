@@ -36,6 +36,18 @@ test.each([
   ["context_full", 400, error("input length and `max_tokens` exceed context limit: 199000 + 8192 > 200000")],
   ["context_full", 400, [error("The input token count (1200000) exceeds the maximum number of tokens allowed")]],
   ["context_full", 200, error("Too long.", { code: "context_length_exceeded" })],
+  [
+    "context_full",
+    400,
+    { message: "The input (9000 tokens) is longer than the model's context length (8192 tokens)." },
+  ],
+  ["context_full", 400, error("`inputs` tokens + `max_new_tokens` must be <= 32769. Given: 40000 `inputs` tokens")],
+  ["model", 400, error("`inputs` tokens + `max_new_tokens` must be <= 8193. Given: 900 `inputs` tokens")],
+  [
+    "context_full",
+    413,
+    error("Provider returned error", { metadata: { raw: JSON.stringify(error("Prompt is too long")) } }),
+  ],
   ["refusal", 400, error("Filtered.", { code: "content_filter" })],
   ["refusal", 403, error("This model requires moderation and your input was flagged")],
   ["malformed_call", 400, error("Failed to call a function.", { code: "tool_use_failed" })],

@@ -11,7 +11,7 @@ export const TOOLS = ["look", "finish"].map((name) => ({
 
 /** A model on a host that records what it is told. */
 export function connected(choice, variables, { capped = false, settings = {} } = {}) {
-  const seen = { reserved: [], settled: [], outcomes: [] };
+  const seen = { reserved: [], settled: [], outcomes: [], passedAfter: [] };
   const stopping = new AbortController();
   const abandoning = new AbortController();
   const model = connect(choice, "agent", {
@@ -23,6 +23,7 @@ export function connected(choice, variables, { capped = false, settings = {} } =
         return (costUsd) => seen.settled.push(costUsd);
       },
     },
+    preflight: async () => () => seen.passedAfter.push(seen.outcomes.length),
     admit: async () => (outcome) => seen.outcomes.push(outcome),
     stopping: stopping.signal,
     abandoning: abandoning.signal,

@@ -27,16 +27,19 @@ test("Ctrl-C pauses a run, the command that it prints ends it, and the key from 
   const cwd = project();
   let held = true;
   const echoing = (asked) => ({ ...rote(asked), text: `I was called with ${asked.headers.authorization}.` });
-  provider.play((asked) => eventually(() => (asked.turn !== 1 || !held) && echoing(asked)));
+  // Until the run has ended, no third turn is answered, so the job cannot finish before it hears of the pause.
+  const later = { fail: "rate_limit", headers: { "retry-after": "290" } };
+  provider.play((asked) => (asked.turn > 1 ? later : eventually(() => (asked.turn === 0 || !held) && echoing(asked))));
   const run = startCli(["run", "job.json"], { cwd });
   await run.until(/Job job_/);
-  await eventually(() => provider.inFlight > 0 && provider.requests.some(({ turn }) => turn === 1));
+  await eventually(() => provider.requests.some(({ turn }) => turn === 1));
   run.child.kill("SIGINT");
-  await eventually(async () => (await runCli(["jobs"], { cwd })).stdout.includes("paused"));
+  await run.until(/Pausing/);
   held = false;
   const paused = await run.done;
   expect(paused.code).toBe(3);
 
+  provider.script = echoing;
   const [, command] = /seatrial (resume .*)/.exec(paused.stderr);
   const resumed = await runCli([...command.split(" "), "--json"], { cwd });
   const { job } = JSON.parse(resumed.stdout);

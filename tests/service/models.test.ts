@@ -75,8 +75,12 @@ test("a job that runs out of credit pauses and exits 3, and after resume has an 
 });
 
 test("with 30% of calls failing at random, the rows are a clean run's and cut replies are shown apart", async () => {
+  // A draw depends on the request and how often it has come, so no order of arrival can use up a call's attempts.
+  const arrivals = new Map();
   provider.play((asked) => {
-    const fail = ["rate_limit", "server_error", "cut"][Math.floor(fractions("flaky", asked.index)(0) * 10)];
+    const request = JSON.stringify(asked.messages);
+    arrivals.set(request, (arrivals.get(request) ?? 0) + 1);
+    const fail = ["rate_limit", "server_error", "cut"][Math.floor(fractions(request, arrivals.get(request))(0) * 10)];
     return { ...rote(asked), fail };
   });
   const { job, rows } = await service.run(jobOf({}, "flaky/m"));
@@ -165,6 +169,13 @@ describe("before spending", () => {
     const { job, rows } = await service.run(jobOf());
     expect(job).toMatchObject({ status: "paused", reason, cost_usd: 0 });
     expect([provider.requests.length, rows.length]).toEqual([1, 0]);
+  });
+
+  test("a wrong key stops the job once, even when the first attempt meets an outage", async () => {
+    // The delay gives any other call that was let in the time to be sent.
+    provider.play(({ index }) => (index === 0 ? { fail: "server_error" } : { fail: "auth", delayMs: 200 }));
+    expect((await service.run(jobOf())).job).toMatchObject({ status: "paused", reason: "auth" });
+    expect(provider.requests).toHaveLength(2);
   });
 
   test("a provider that is not set up is refused at submission", async () => {

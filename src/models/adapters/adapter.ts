@@ -19,9 +19,12 @@ export interface Completion extends Pick<ModelEvent, "text" | "stop" | "native">
 export interface Client {
   /** Gives a 2xx response with its body unread. Any other status rejects with an `ErrorStatus`. */
   post(path: string, body: Uint8Array, signal: AbortSignal): Promise<Response>;
-  /** The events of a stream. One that is an error rejects with an `ErrorStatus`. */
-  events(response: Response): AsyncIterable<unknown>;
+  /** The server-sent events of a stream, with their data unparsed. */
+  events(response: Response): AsyncIterable<{ event: string | null; data: string }>;
 }
+
+/** Stands among a stream's events for its closing `[DONE]`. */
+export const DONE: JsonObject = Object.freeze({});
 
 export class ErrorStatus extends Error {
   constructor(readonly reply: ErrorReply) {

@@ -6,9 +6,9 @@ import { type Client, ErrorStatus } from "./adapter.ts";
 import { CLIENT_OPTIONS, JSON_BODY } from "./client-options.ts";
 
 function errorStatusOf(error: unknown): unknown {
-  if (!(error instanceof APIError) || !error.headers) return error;
+  if (!(error instanceof APIError) || error.status === undefined) return error;
   const body = (error.error as Json | undefined) ?? error.message.replace(/^\d+ /, "");
-  return new ErrorStatus({ status: error.status ?? 200, body, headers: error.headers });
+  return new ErrorStatus({ status: error.status, body, headers: error.headers });
 }
 
 export function anthropicClient({ baseUrl, key }: Endpoint): Client {
@@ -27,12 +27,6 @@ export function anthropicClient({ baseUrl, key }: Endpoint): Client {
         .post(path, { body, signal, headers: JSON_BODY })
         .asResponse()
         .catch((error) => Promise.reject(errorStatusOf(error))),
-    async *events(response) {
-      try {
-        yield* Stream.fromSSEResponse(response, new AbortController(), sdk);
-      } catch (error) {
-        throw errorStatusOf(error);
-      }
-    },
+    events: (response) => Stream.rawEvents(response),
   };
 }

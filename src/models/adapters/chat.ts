@@ -1,11 +1,12 @@
 // Chat Completions: OpenAI's, and that of every compatible server.
-import { isObject, type Json, type JsonObject, valueAt } from "../../values/json.ts";
+import { isObject, type Json, type JsonObject, parseJson, valueAt } from "../../values/json.ts";
 import type { ChatMessage } from "../model.ts";
 import { outputBound, sampling, streams } from "../params.ts";
 import {
   type Adapter,
   type Completion,
   countOf,
+  DONE,
   objectOf,
   objectsIn,
   textOf,
@@ -19,11 +20,13 @@ import { openaiClient } from "./openai-client.ts";
 const CARRIED = ["reasoning", "reasoning_content", "reasoning_details", "thinking_blocks", "extra_content"];
 /** OpenAI's reasoning models refuse `max_tokens`, and many other servers ignore the newer name. */
 const TAKES_MAX_COMPLETION_TOKENS = new Set(["openai", "azure"]);
-const STOPS = new Map<Json | undefined, Completion["stop"]>([
+const STOPS = new Map<string, Completion["stop"]>([
   ["length", "token_limit"],
   ["model_length", "context_full"],
   ["content_filter", "refusal"],
 ]);
+/** The server broke the generation off, so what came is not the model's whole answer. */
+const BROKEN_OFF = new Set(["error", "abort", "insufficient_system_resource"]);
 
 export const adapter: Adapter = {
   path: "/chat/completions",
@@ -49,31 +52,40 @@ export const adapter: Adapter = {
 
   async assemble(chunks): Promise<JsonObject | undefined> {
     const reply: JsonObject = {};
-    const message: JsonObject = {};
+    let message: JsonObject | undefined;
     const calls: JsonObject[] = [];
-    let finishReason: Json | undefined;
+    let last: JsonObject = {};
+    let ended = false;
     for await (const chunk of chunks) {
       const choice = firstChoice(chunk);
       if (choice.error) return { error: choice.error };
       if (chunk.model) reply.model = chunk.model;
       reply.usage = chunk.usage ?? valueAt(chunk, "x_groq.usage") ?? reply.usage ?? null;
-      finishReason = choice.finish_reason || finishReason;
-      const { role: _, tool_calls, ...delta } = objectOf(choice.delta);
+      if (choice.finish_reason) last = choice;
+      // Some servers give no reason, and only close the stream properly.
+      ended ||= last === choice || (chunk === DONE && (calls.length > 0 || Boolean(message?.content)));
+      if (!isObject(choice.delta)) continue;
+      const { role: _, tool_calls, ...delta } = choice.delta;
+      message ??= { tool_calls: calls };
       extend(message, delta);
       for (const part of objectsIn(tool_calls)) extendCalls(calls, part);
     }
-    if (!finishReason) return undefined;
-    return { ...reply, choices: [{ message: { ...message, tool_calls: calls }, finish_reason: finishReason }] };
+    // A server that cannot stream may send its whole reply as the one chunk, with a message and no delta.
+    return ended ? { ...reply, choices: [message ? { ...last, message } : last] } : undefined;
   },
 
   error(reply) {
     const choice = firstChoice(reply);
-    return reply.error || choice.error || (choice.finish_reason === "error" ? "The generation failed." : undefined);
+    const reason = finishReasonOf(choice);
+    return reply.error || choice.error || (BROKEN_OFF.has(reason) ? `The generation ended in ${reason}.` : undefined);
   },
 
   completion(reply) {
-    const { message, finish_reason } = firstChoice(reply);
-    if (!isObject(message)) return undefined;
+    const choice = firstChoice(reply);
+    const stop = STOPS.get(finishReasonOf(choice));
+    // A reply that was filtered or cut may come with no message at all.
+    if (!isObject(choice.message) && !stop) return undefined;
+    const message = objectOf(choice.message);
     const calls = objectsIn(message.tool_calls);
     const parts = objectsIn(message.content);
     const fields = carried(message);
@@ -87,7 +99,7 @@ export const adapter: Adapter = {
         const { name, arguments: args } = objectOf(call.function);
         return { id: textOf(call.id), tool: textOf(name), arguments: args };
       }),
-      stop: message.refusal ? "refusal" : (STOPS.get(finish_reason) ?? "end"),
+      stop: message.refusal ? "refusal" : (stop ?? "end"),
       native: carries ? { message: fields, calls: callFields } : undefined,
     };
   },
@@ -110,6 +122,11 @@ export const adapter: Adapter = {
 
 function firstChoice(reply: JsonObject): JsonObject {
   return objectsIn(reply.choices)[0] ?? {};
+}
+
+/** Gemini adds its own reason after a colon. */
+function finishReasonOf(choice: JsonObject): string {
+  return textOf(choice.finish_reason).split(":", 1).join();
 }
 
 function carried(holder: JsonObject): JsonObject {
@@ -162,17 +179,24 @@ function extendList(list: Json[], item: Json): void {
   list.push(item);
 }
 
-/** Some servers give every call the same index or none, so a new name under a new id also starts a new call. */
 function extendCalls(calls: JsonObject[], part: JsonObject): void {
   const { name, arguments: args } = objectOf(part.function);
   const open = calls.findLast(({ index }) => index === part.index);
-  const begun = objectOf(open?.function);
-  const startsAnother = name && begun.name && (part.index === undefined || (part.id && part.id !== open?.id));
-  if (!open || startsAnother) {
+  if (!open || startsAnother(open, part)) {
     calls.push({ ...part, function: { name: name ?? "", arguments: args ?? "" } });
     return;
   }
+  const begun = objectOf(open.function);
   Object.assign(open, carried(part), { id: open.id || part.id });
   begun.name ||= name ?? "";
   extend(begun, { arguments: args ?? null });
+}
+
+/** Some servers give every call the same index and id, or none. Others repeat the name with each piece of one call. */
+function startsAnother(open: JsonObject, part: JsonObject): boolean {
+  const [begun, next] = [objectOf(open.function), objectOf(part.function)];
+  if (!begun.name || !next.name) return false;
+  if (next.name !== begun.name || (part.id && part.id !== open.id)) return true;
+  const isWhole = (args: Json | undefined): boolean => isObject(typeof args === "string" ? parseJson(args) : args);
+  return isWhole(begun.arguments) && Boolean(next.arguments);
 }

@@ -1,5 +1,5 @@
-import { APIError, OpenAI } from "openai";
-import { Stream } from "openai/streaming";
+import { OpenAI } from "openai";
+import { _iterSSEMessages } from "openai/streaming";
 import type { Json } from "../../values/json.ts";
 import type { Endpoint } from "../providers.ts";
 import { type Client, ErrorStatus } from "./adapter.ts";
@@ -25,12 +25,7 @@ export function openaiClient({ baseUrl, key }: Endpoint): Client {
   });
   return {
     post: (path, body, signal) => sdk.post(path, { body, signal, headers: JSON_BODY }).asResponse(),
-    async *events(response) {
-      try {
-        yield* Stream.fromSSEResponse(response, new AbortController(), sdk);
-      } catch (error) {
-        throw error instanceof APIError ? new ErrorStatus({ status: 200, body: error.error as Json }) : error;
-      }
-    },
+    // The SDK's own `Stream` hides the closing [DONE], and waits after it for the connection to close.
+    events: (response) => _iterSSEMessages(response, new AbortController()),
   };
 }

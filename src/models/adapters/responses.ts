@@ -43,7 +43,6 @@ export const adapter: Adapter = {
   async assemble(events) {
     const items: JsonObject[] = [];
     for await (const event of events) {
-      if (event.type === "error") return { error: event };
       if (event.type === "response.output_item.done") items.push(objectOf(event.item));
       if (LAST_EVENTS.has(textOf(event.type))) {
         const response = objectOf(event.response);
