@@ -1,17 +1,25 @@
-import type { Brief, LoadedBenchmark } from "../benchmark/loaded.ts";
+import type { Brief, LoadedBenchmark, Manifest } from "../benchmark/loaded.ts";
 import type { Cell } from "../grading/row.ts";
 import { turnsMaxOf } from "../host/conduct.ts";
-import { agentOf, type Choice, isBaseline, isOutside, type Job, SCRIPTED_USER, userOf } from "../job/job.ts";
+import { evolutionSettings, heldOutOf } from "../job/evolution.ts";
+import { agentOf, type Choice, isOutside, type Job, userOf } from "../job/job.ts";
+import { writerOf } from "../job/model-uses.ts";
 import { trialCount, trialsOfCell } from "../job/plan.ts";
 import type { Preview } from "../job/view.ts";
 import { estimateTrial } from "../models/estimate.ts";
 import { priceOf } from "../models/prices.ts";
+import type { Role } from "../trial/events.ts";
+import { CODE } from "../trial/sources.ts";
 
 /** A cell's cost is estimated from this many of its scenarios, evenly spaced. */
 const SAMPLE = 20;
 
-const sumOf = (costs: (number | null)[]): number | null =>
-  costs.reduce<number | null>((total, cost) => (total === null || cost === null ? null : total + cost), 0);
+/** In USD. Null is unknown. */
+type Cost = number | null;
+
+const sumOf = (costs: Cost[]): Cost =>
+  costs.reduce<Cost>((total, cost) => (total === null || cost === null ? null : total + cost), 0);
+const times = (count: number, cost: Cost): Cost => (cost === null ? null : count * cost);
 
 /** What a job would run and about what it would cost, with no call to a model. */
 export async function previewOf(job: Job, benchmark: LoadedBenchmark): Promise<Preview> {
@@ -20,12 +28,11 @@ export async function previewOf(job: Job, benchmark: LoadedBenchmark): Promise<P
   const cells: Preview["cells"] = [];
   for (const [index, cell] of job.plan.cells.entries()) {
     const { variant, loadout } = cell;
-    const costs: (number | null)[] = [];
-    for (const scenario of sample) {
-      costs.push(await costOfTrial(job, cell, benchmark, await benchmark.brief({ scenario, variant, loadout })));
-    }
-    const [trials, sampled] = [trialsOfCell(job.plan, index) * scenarios.length, sumOf(costs)];
-    cells.push({ ...cell, trials, estimated_cost_usd: sampled === null ? null : (sampled / sample.length) * trials });
+    const briefs: Brief[] = [];
+    for (const scenario of sample) briefs.push(await benchmark.brief({ scenario, variant, loadout }));
+    const cost = await costPerIndex(job, cell, benchmark.manifest, briefs);
+    const indexes = trialsOfCell(job.plan, index);
+    cells.push({ ...cell, trials: indexes * scenarios.length, estimated_cost_usd: times(indexes, cost) });
   }
   return {
     benchmark: { name: job.benchmark.name, hash: job.benchmark.hash },
@@ -37,17 +44,40 @@ export async function previewOf(job: Job, benchmark: LoadedBenchmark): Promise<P
   };
 }
 
-async function costOfTrial(job: Job, cell: Cell, { manifest }: LoadedBenchmark, brief: Brief): Promise<number | null> {
+/** The cost of a cell at one trial index: a trial of every scenario, and for a lineage its rounds too. */
+async function costPerIndex(job: Job, cell: Cell, manifest: Manifest, briefs: Brief[]): Promise<Cost> {
+  if (isOutside(job, cell)) return null;
   const harness = job.harnesses[cell.harness] ?? {};
   const [agent, user, { mode, model, price }] = [agentOf(job, cell), userOf(job, cell), job.grading.judge];
-  if (isOutside(job, cell)) return null;
-  const maxTurns = turnsMaxOf(job.spec, harness, manifest);
-  const outline = { brief, tools: manifest.tools, harness, intensity: cell.intensity, maxTurns };
-  const cost = async (role: "agent" | "user" | "judge", choice: Choice): Promise<number | null> =>
-    estimateTrial(outline, role, await priceOf(choice, role === "agent" ? harness.params : undefined)).cost_usd;
-  return sumOf([
-    isBaseline(agent.model) ? 0 : await cost("agent", agent),
-    brief.user && user.model !== SCRIPTED_USER ? await cost("user", user) : 0,
-    model && (mode === "rule+llm" || brief.questions.length > 0) ? await cost("judge", { model, price }) : 0,
+  const tools = manifest.tools.filter(({ name }) =>
+    job.loadouts[cell.loadout]?.sources.some(({ type, select }) => type !== CODE || (select?.includes(name) ?? true)),
+  );
+  const outline = { tools, harness, intensity: cell.intensity, maxTurns: turnsMaxOf(job.spec, harness, manifest) };
+  const meanCost = async (role: Role, choice: Choice, some = briefs): Promise<Cost> => {
+    const tariff = await priceOf(choice, role === "agent" ? harness.params : undefined);
+    const costs = some.map((brief) => estimateTrial({ ...outline, brief }, role, tariff).cost_usd);
+    return times(1 / briefs.length, sumOf(costs));
+  };
+  const judged = briefs.filter(({ questions }) => mode === "rule+llm" || questions.length > 0);
+  const trial = sumOf([
+    await meanCost("agent", agent),
+    await meanCost(
+      "user",
+      user,
+      briefs.filter((brief) => brief.user),
+    ),
+    model ? await meanCost("judge", { model, price }, judged) : 0,
   ]);
+  const trials = times(job.plan.scenarios.length, trial);
+
+  const { evolution } = job.spec;
+  const ofLoadout = job.loadouts[cell.loadout]?.evolution;
+  const writer = ofLoadout && evolution !== false && writerOf(evolution, agent);
+  if (!writer) return trials;
+  // Nobody knows how often the agent will fail, so this takes it to fail throughout, with a comparison in each round.
+  const { failures, rounds_max, comparison_episodes } = evolutionSettings(ofLoadout, evolution);
+  const heldOut = heldOutOf(manifest.scenarios, evolution);
+  const learning = job.plan.scenarios.filter((id) => !heldOut.has(id)).length;
+  const round = sumOf([await meanCost("synthesis", writer), times(comparison_episodes, trial)]);
+  return sumOf([trials, times(Math.min(rounds_max, Math.floor(learning / failures)), round)]);
 }

@@ -77,6 +77,9 @@ export async function evolutionReport(
     const own = lineages.filter(({ condition }) => condition === index);
     const baseline = evolving ? baselineOf(experiment, cell) : undefined;
     const planned = heldOut.length * trials;
+    const lacksPairs = planned === 0 || planned - sum(own, ({ pairs }) => pairs) > planned * MISSING_SHARE_MAX;
+    // `resume` gives these a score, but the library was made without them: an outage must not count against evolution.
+    const lacksLessons = sum(own, ({ lost }) => lost) > learning.length * trials * MISSING_SHARE_MAX;
     return {
       ...cell,
       evolving,
@@ -95,7 +98,7 @@ export async function evolutionReport(
             baseline: baseline.loadout,
             lineages: paired.length,
             estimate: evolutionGain(paired),
-            conclusive: planned > 0 && planned - sum(own, ({ pairs }) => pairs) <= planned * MISSING_SHARE_MAX,
+            conclusive: !lacksPairs && !lacksLessons,
           }
         : null,
     };
@@ -136,6 +139,7 @@ function summaryOf(record: Lineage): Omit<LineageSummary, "condition" | "pairs" 
     synthesis_model,
     finished,
     episodes: episodes.length,
+    lost: episodes.filter(({ held_out, passed }) => !held_out && passed === null).length,
     library: libraryOf(record).map(({ name, version }) => ({ name, version })),
     history: history.map(({ after_episode, kind, tool, version }) => ({ after_episode, kind, tool, version })),
   };

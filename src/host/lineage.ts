@@ -1,7 +1,8 @@
 import type { Environment, Ports } from "../evolution/ports.ts";
 import { evolutionSettings, heldOutOf } from "../job/evolution.ts";
-import { agentOf, type Choice, isBaseline, type Job, stagingOf } from "../job/job.ts";
+import { agentOf, stagingOf } from "../job/job.ts";
 import { LINEAGE_FORMAT, lineageGroups } from "../job/lineage.ts";
+import { writerOf } from "../job/model-uses.ts";
 import { type PlannedTrial, trialId } from "../job/plan.ts";
 import { putLineage } from "../store/lineages.ts";
 import { stageTrial } from "../trial/stage.ts";
@@ -20,7 +21,7 @@ async function drive(work: Work): Promise<void> {
   const { cell, trial } = trials[0] as PlannedTrial;
   const byScenario = new Map(trials.map((planned) => [planned.scenario, planned]));
   const plannedFor = (scenario: string): PlannedTrial => byScenario.get(scenario) as PlannedTrial;
-  const writer = writerOf(job, agentOf(job, cell));
+  const writer = writerOf(job.spec.evolution, agentOf(job, cell));
   const id = lineageGroups(job.plan).indexOf(work.group);
   const heading = { format: LINEAGE_FORMAT, id, cell, trial, synthesis_model: writer?.model ?? null } as const;
 
@@ -48,11 +49,6 @@ async function drive(work: Work): Promise<void> {
     evolutionSettings(job.loadouts[cell.loadout]?.evolution, job.spec.evolution),
     ports,
   );
-}
-
-function writerOf({ spec: { evolution } }: Job, agent: Choice): Choice | undefined {
-  if (evolution && evolution.model !== undefined) return { model: evolution.model, price: evolution.price };
-  return isBaseline(agent.model) ? undefined : { model: agent.model, price: agent.price };
 }
 
 /** A source lists its tools only once it is open, so this stages a trial and never begins it. */

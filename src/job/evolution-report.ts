@@ -37,7 +37,9 @@ const conditionSchema = cellSchema.extend({
       baseline: z.string().describe("The loadout that has the same sources and does not evolve."),
       lineages: z.int(),
       estimate: estimateSchema.nullable(),
-      conclusive: z.boolean().describe("At most 5% of the planned pairs lack a score."),
+      conclusive: z
+        .boolean()
+        .describe("At most 5% of the planned pairs lack a score, and at most 5% of the learning episodes were lost."),
     })
     .nullable()
     .describe("On the held-out set, with lineages as the sample. Null when the job has no baseline for this cell."),
@@ -51,6 +53,7 @@ const lineageSummarySchema = z.object({
   synthesis_model: z.string().nullable(),
   finished: z.boolean(),
   episodes: z.int().describe("Played so far."),
+  lost: z.int().describe("Learning episodes that were unscored when it met them, and so taught it nothing."),
   library: z.array(z.object({ name: z.string(), version: z.int() })),
   history: z.array(changeSchema.pick({ after_episode: true, kind: true, tool: true, version: true })),
   pairs: z.int().describe("Held-out episodes that have a score both here and in the baseline."),

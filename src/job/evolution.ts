@@ -1,6 +1,10 @@
 import { z } from "zod";
+import type { Loadout } from "../benchmark/definition.ts";
 import type { ScenarioSummary } from "../benchmark/loaded.ts";
+import { LIMITS } from "../limits.ts";
 import { matchesGlob } from "../values/glob.ts";
+import type { Flaw } from "../values/invalid.ts";
+import { priceSchema } from "./price.ts";
 
 /** The tag of the scenarios that a lineage meets last, with its library frozen. */
 const HELD_OUT = "held_out";
@@ -43,22 +47,19 @@ const DEFAULTS: EvolutionSettings = {
   max_output_tokens: 8192,
 };
 
-const usdPerMillion = z.number().min(0);
+const name = z.string().min(1).max(LIMITS.nameChars);
 
 /** A job's `evolution`. False runs the evolving loadouts with an empty library: the baseline. */
 export const jobEvolutionSchema = z.union([
   z.literal(false),
   settingsSchema.extend({
-    held_out: z.array(z.string().min(1)).max(1000).optional().describe("Ids, globs or tags of the held-out scenarios."),
-    model: z.string().min(1).optional().describe("The model that writes the tools. Default: each agent's own."),
-    price: z
-      .strictObject({
-        input: usdPerMillion,
-        output: usdPerMillion,
-        cached_input: usdPerMillion.optional(),
-        cache_write: usdPerMillion.optional(),
-      })
-      .optional(),
+    held_out: z
+      .array(name)
+      .max(LIMITS.scenariosPerBenchmark)
+      .optional()
+      .describe("Ids, globs or tags of the held-out scenarios."),
+    model: name.optional().describe("The model that writes the tools. Default: each agent's own."),
+    price: priceSchema.optional(),
   }),
 ]);
 export type JobEvolution = z.infer<typeof jobEvolutionSchema>;
@@ -69,15 +70,37 @@ export function evolutionSettings(ofLoadout: unknown, ofJob: JobEvolution | unde
   return { ...DEFAULTS, ...loadoutEvolutionSchema.parse(ofLoadout), ...overrides };
 }
 
+/** Settings that would do nothing, which their writer cannot have meant. */
+export function evolutionFlaws(ofJob: JobEvolution | undefined, loadouts: Record<string, Loadout>): Flaw[] {
+  if (!ofJob) return [];
+  if (Object.values(loadouts).every(({ evolution }) => !evolution)) {
+    const detail =
+      'No loadout of the job evolves, so this would do nothing. Add the loadout "evolving", or leave it out.';
+    return [{ detail, pointer: ofJob.model === undefined ? "/evolution" : "/evolution/model" }];
+  }
+  if (ofJob.price && ofJob.model === undefined) {
+    return [
+      {
+        detail: "A price needs a `model`. An agent that writes its own tools has its own.",
+        pointer: "/evolution/price",
+      },
+    ];
+  }
+  return [];
+}
+
+/** Whether a scenario is one of those that these ids, globs or tags name. */
+export function isNamed({ id, tags }: Pick<ScenarioSummary, "id" | "tags">, patterns: readonly string[]): boolean {
+  return patterns.some((pattern) => tags.includes(pattern) || matchesGlob(pattern, id));
+}
+
 /**
  * The ids of the benchmark's scenarios that no lineage learns from. A benchmark that tags none, in a job that names
  * none, holds out every fourth.
  */
 export function heldOutOf(scenarios: readonly ScenarioSummary[], ofJob: JobEvolution | undefined): Set<string> {
   const patterns = ofJob ? ofJob.held_out : undefined;
-  const named = scenarios.filter(({ id, tags }) =>
-    (patterns ?? [HELD_OUT]).some((pattern) => tags.includes(pattern) || matchesGlob(pattern, id)),
-  );
+  const named = scenarios.filter((scenario) => isNamed(scenario, patterns ?? [HELD_OUT]));
   const chosen = patterns || named.length > 0 ? named : scenarios.filter((_, at) => (at + 1) % HELD_OUT_EVERY === 0);
   return new Set(chosen.map(({ id }) => id));
 }

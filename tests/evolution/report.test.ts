@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { evolutionReport } from "../../src/evolution/report.ts";
-import { heldOutOf } from "../../src/job/evolution.ts";
+import { evolutionFlaws, heldOutOf } from "../../src/job/evolution.ts";
 import { evolutionReportSchema } from "../../src/job/evolution-report.ts";
 import { blocksText } from "../../src/reports/blocks.ts";
 import { evolutionBlocks } from "../../src/reports/evolution.ts";
@@ -15,7 +15,7 @@ const loadouts = {
 };
 
 /** `passes` says whether a trial passed, or null when it is unscored. */
-function reportOn(trials, passes, { names = Object.keys(loadouts), tool = "count" } = {}) {
+function reportOn(trials, passes, { names = Object.keys(loadouts), tool = "count", lost } = {}) {
   const scenarios = [
     { id: "one", domain: "logs", heldOut: false },
     { id: "two", domain: "config", heldOut: false },
@@ -44,7 +44,11 @@ function reportOn(trials, passes, { names = Object.keys(loadouts), tool = "count
     trial,
     synthesis_model: "m",
     finished: true,
-    episodes: scenarios.map(({ id }, at) => ({ scenario: id, library_size: Math.min(at, 1) })),
+    episodes: scenarios.map(({ id }, at) => ({
+      scenario: id,
+      passed: id === lost ? null : true,
+      library_size: Math.min(at, 1),
+    })),
     tools: [{ name: tool, version: 1, status: "active" }],
     history: [{ after_episode: 1, kind: "promoted", tool, version: 1 }],
     synthesis: { calls: 3, cost_usd: 1 },
@@ -89,6 +93,12 @@ describe("the evolution report", () => {
     expect(textOf(report)).toMatch(/0\/3\*[\s\S]*1 episode unscored or unfinished[\s\S]*NOT CONCLUSIVE/);
   });
 
+  it("is not conclusive when a library was made without an episode, though that has a score by now", async () => {
+    const report = await reportOn(1, learns, { lost: "one" });
+    expect(report.lineages[0]).toMatchObject({ lost: 1, pairs: 4 });
+    expect(textOf(report)).toContain("NOT CONCLUSIVE");
+  });
+
   it("gives no gain without a baseline", async () => {
     const report = await reportOn(1, learns, { names: ["fixed", "evolving"] });
     expect(report.conditions[1].gain).toBeNull();
@@ -105,6 +115,13 @@ describe("the evolution report", () => {
   it("keeps a terminal's escapes out", async () => {
     expect(textOf(await reportOn(1, learns, { tool: "\u001b[2J" }))).not.toContain("\u001b");
   });
+});
+
+it("finds a job's settings of evolution that would do nothing", () => {
+  const pointers = (...given) => evolutionFlaws(...given).map(({ pointer }) => pointer);
+  expect(pointers({ model: "a/b" }, { bare: loadouts.bare })).toEqual(["/evolution/model"]);
+  expect(pointers({ price: { input: 1, output: 1 } }, loadouts)).toEqual(["/evolution/price"]);
+  expect([...pointers({ model: "a/b" }, loadouts), ...pointers(false, { bare: loadouts.bare })]).toEqual([]);
 });
 
 describe("the held-out set", () => {

@@ -114,7 +114,13 @@ describe("the whole cycle, with one loopback model in both roles", () => {
   it("puts an exported tool's inner calls through the faults", async () => {
     const exact = [{ tool: "read_file", call_index: 2, kind: "timeout" }];
     const loadouts = [await get(job, "lineages/0/loadout")];
-    const { rows } = await service.run({ ...JOB, scenarios: ["logs/held-out-1"], loadouts, faults: { exact } });
+    const { rows } = await service.run({
+      ...JOB,
+      evolution: false,
+      scenarios: ["logs/held-out-1"],
+      loadouts,
+      faults: { exact },
+    });
     expect(rows).toMatchObject([{ outcome: "scored", success: false, faults: exact }]);
   });
 
@@ -154,6 +160,30 @@ it("shows no held-out gain for a tool that only memorises answers", async () => 
     learning: { passed: 4 },
     held_out: { passed: 0 },
     gain: { lineages: 2, estimate: { value: 0 } },
+  });
+});
+
+describe("before spending", () => {
+  const estimate = async (evolution) =>
+    (await service.client.preview({ ...JOB, loadouts: ["evolving"], trials: 3, evolution })).estimated_cost_usd;
+
+  it("estimates synthesis and replays", async () => {
+    const episodes = await estimate(false);
+    const free = await estimate({ ...JOB.evolution, price: { input: 0, output: 0 } });
+    // Eight learning episodes allow two rounds, each with four replays, beside the 14 episodes.
+    expect(free / episodes).toBeCloseTo((14 + 2 * 4) / 14);
+    // Three lineages of two rounds of three replies of 1,500 tokens, at $1 for a thousand.
+    expect((await estimate({ ...JOB.evolution, price: { input: 0, output: 1000 } })) - free).toBeCloseTo(27);
+    expect(await estimate({ model: "mock/unpriced" })).toBeNull();
+  });
+
+  it.each([
+    ["logs/episode-*", /no selected scenario is held out.*such as logs\/held-out-1/],
+    ["held_out", /every selected scenario is held out/],
+    ["logs/*", /^$/],
+  ])("says whether the selection %s can show a gain", async (selection, warning) => {
+    const flags = ["--benchmark", "acmecorp", "--agents", "stub", "--scenarios", selection, "--dry-run"];
+    expect(await service.cli(["evolve", ...flags])).toMatchObject({ code: 0, stderr: expect.stringMatching(warning) });
   });
 });
 
@@ -241,8 +271,8 @@ it("resumes an unscored episode with the library of its time, and adds lineages 
   await service.client.extend(job.id, { trials: 1 });
   await service.client.wait(job.id);
   expect((await get(job, "evolution")).lineages).toMatchObject([
-    { id: 0, trial: 0, finished: true },
-    { id: 1, trial: 1, finished: true },
+    { id: 0, trial: 0, finished: true, lost: 1 },
+    { id: 1, trial: 1, finished: true, lost: 0 },
   ]);
 });
 

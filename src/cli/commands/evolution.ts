@@ -1,15 +1,17 @@
 import type { Command } from "commander";
 import { stringify } from "yaml";
 import type { Loadout } from "../../benchmark/definition.ts";
+import type { Manifest } from "../../benchmark/loaded.ts";
 import type { Client } from "../../client/client.ts";
+import { heldOutOf, isNamed } from "../../job/evolution.ts";
 import type { EvolutionReport } from "../../job/evolution-report.ts";
 import type { Lineage } from "../../job/lineage.ts";
-import type { JobRequest } from "../../job/spec.ts";
+import { type JobRequest, type JobSpec, jobSpecSchema } from "../../job/spec.ts";
 import { blocksText } from "../../reports/blocks.ts";
 import { evolutionBlocks, lineageBlocks } from "../../reports/evolution.ts";
 import { evolutionPath, lineagePath } from "../evolution.ts";
 import { numberFlag } from "../flags.ts";
-import { answer, examples } from "../output.ts";
+import { answer, examples, note } from "../output.ts";
 import { type ServiceFlags, withService, withServiceFlags } from "../service.ts";
 import { asRun } from "./run.ts";
 
@@ -26,15 +28,38 @@ export function registerEvolve(program: Command): void {
         "seatrial evolve --benchmark datacorp --agents openai/gpt-4.1-mini --no-evolution",
       ),
     );
-  asRun(command, withConditions);
+  asRun(command, asExperiment);
+}
+
+/** Completes a job of `evolve`, and says before anything is spent if it can show no gain. */
+async function asExperiment(job: JobRequest, client: Client): Promise<JobRequest> {
+  if (typeof job.benchmark !== "string") return job;
+  const manifest = await client.benchmark(job.benchmark);
+  // If the job is not valid, the service says why.
+  const { data: spec } = jobSpecSchema.safeParse(job);
+  const warning = spec && spec.evolution !== false && whyNoGain(spec, manifest);
+  if (warning) note(`Warning: ${warning}`);
+  return { ...job, loadouts: job.loadouts ?? conditionsOf(manifest) };
 }
 
 /** The three conditions where the benchmark has them, and otherwise its default loadout beside the evolving one. */
-async function withConditions(job: JobRequest, client: Client): Promise<JobRequest> {
-  if (job.loadouts !== undefined || typeof job.benchmark !== "string") return job;
-  const names = Object.keys((await client.benchmark(job.benchmark)).loadouts);
-  const own = CONDITIONS.every((name) => names.includes(name));
-  return { ...job, loadouts: own ? CONDITIONS : [...new Set([...names.slice(0, 1), "evolving"])] };
+function conditionsOf({ loadouts }: Manifest): string[] {
+  const names = Object.keys(loadouts);
+  return CONDITIONS.every((name) => names.includes(name))
+    ? CONDITIONS
+    : [...new Set([...names.slice(0, 1), "evolving"])];
+}
+
+function whyNoGain({ scenarios: patterns = ["*"], evolution }: JobSpec, { scenarios }: Manifest): string | undefined {
+  const selected = scenarios.filter((scenario) => isNamed(scenario, patterns));
+  const heldOut = heldOutOf(scenarios, evolution);
+  const count = selected.filter(({ id }) => heldOut.has(id)).length;
+  if (selected.length === 0) return undefined;
+  if (count === selected.length) return "every selected scenario is held out, so no tool will be written.";
+  if (count > 0) return undefined;
+  const [example] = heldOut;
+  const remedy = example ? `Select some too, such as ${example}, or name` : "Name";
+  return `no selected scenario is held out, so no gain will be measured. ${remedy} your own under evolution.held_out.`;
 }
 
 export function registerEvolution(program: Command): void {
