@@ -1,43 +1,23 @@
 // How soon the dashboard can be used on a large job and a long trial, how smoothly they scroll, and what a first load weighs.
 // Usage, after `npm run build` and with Chromium installed: node bench/dashboard.mjs [TRIALS] [EVENTS]
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { json } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
+import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { Client } from "../dist/library/client.js";
 import { launchBrowser } from "../scripts/chromium.mjs";
+import { serveChat } from "./support/chat.mjs";
+import { inRepository, startService } from "./support/processes.mjs";
 
 const [trialsLeast, eventsLeast] = [Number(process.argv[2] ?? 50_000), Number(process.argv[3] ?? 10_000)];
-const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const RUNS = 3;
 const TURNS = 20;
 
 /** A model that asks for many calls in each turn, and then finishes. */
-const model = createServer(async (request, response) => {
-  const turn = (await json(request)).messages.filter(({ role }) => role === "assistant").length;
-  const callAt = (at) =>
+const model = await serveChat((_, turn) => {
+  if (turn === TURNS) return [{ tool: "finish", arguments: { status: "done" } }];
+  return Array.from({ length: Math.ceil((0.85 * eventsLeast) / TURNS) }, (_, at) =>
     at % 3 === 0
-      ? ["create_contact", { name: `Guest ${turn}-${at}`, email: `g${turn}.${at}@example.com` }]
-      : ["search_contacts", { query: `nobody ${at}` }];
-  const calls =
-    turn < TURNS
-      ? Array.from({ length: Math.ceil((0.85 * eventsLeast) / TURNS) }, (_, at) => callAt(at))
-      : [["finish", { status: "done" }]];
-  const tool_calls = calls.map(([name, args], at) => ({
-    id: `call_${turn}_${at}`,
-    type: "function",
-    function: { name, arguments: JSON.stringify(args) },
-  }));
-  const choices = [
-    { index: 0, finish_reason: "tool_calls", message: { role: "assistant", content: null, tool_calls } },
-  ];
-  response.setHeader("content-type", "application/json");
-  response.end(JSON.stringify({ model: "busy", choices, usage: { prompt_tokens: 100, completion_tokens: 20 } }));
+      ? { tool: "create_contact", arguments: { name: `Guest ${turn}-${at}`, email: `g${turn}.${at}@example.com` } }
+      : { tool: "search_contacts", arguments: { query: `nobody ${at}` } },
+  );
 });
 
 /** The 95th percentile and the longest of the frames, in ms, while the page scrolls 100 pixels a frame. */
@@ -70,55 +50,41 @@ async function measure(browser, url, ready) {
   await page.close();
   const files = [...assets]
     .filter((path) => !path.startsWith("/v1/"))
-    .map((path) => inPackage(`dist/dashboard${path === "/" ? "/index.html" : path}`));
+    .map((path) => inRepository(`dist/dashboard${path === "/" ? "/index.html" : path}`));
   return { usableMs, frames, bytes: files.reduce((total, file) => total + gzipSync(readFileSync(file)).length, 0) };
 }
 
-const folder = mkdtempSync(join(tmpdir(), "seatrial-bench-"));
-await once(model.listen(0, "127.0.0.1"), "listening");
-const env = {
-  PATH: process.env.PATH,
-  MOCK_BASE_URL: `http://127.0.0.1:${model.address().port}/v1`,
-  MOCK_API_KEY: "none",
-};
-const serve = spawn(process.execPath, [inPackage("dist/cli/main.js"), "serve", "--port", "0"], { cwd: folder, env });
-let browser;
-try {
-  const [server] = /http\S+/.exec(await once(serve.stdout, "data"));
-  const client = new Client({ server });
-  const run = async (job) => client.wait((await client.submit({ benchmark: "assistant", ...job })).id);
-  const sweep = { agents: ["scripted/careful", "scripted/naive"], faults: { intensities: [0, 0.1, 0.3, 0.5] } };
-  const each = (await client.preview({ benchmark: "assistant", ...sweep })).trials.planned;
-  const large = await run({ ...sweep, trials: Math.ceil(trialsLeast / each) });
-  const long = await run({
-    agents: ["mock/busy"],
-    scenarios: ["booking/reserve-1"],
-    faults: { intensities: [0.1], kinds: ["lost_ack", "stale"] },
-  });
-  const { events } = await client.trial(`${long.id}-0`);
-  console.log(
-    `A job of ${large.trials.scored} trials, and a trial of ${events.length} events. The worst of ${RUNS} loads:`,
-  );
+// With no key set, the pages need no sign-in.
+const { url, client, stop } = await startService({ ...model.variables, SEATRIAL_API_KEY: "" });
+const run = async (job) => client.wait((await client.submit({ benchmark: "assistant", ...job })).id);
+const sweep = { agents: ["scripted/careful", "scripted/naive"], faults: { intensities: [0, 0.1, 0.3, 0.5] } };
+const each = (await client.preview({ benchmark: "assistant", ...sweep })).trials.planned;
+const large = await run({ ...sweep, trials: Math.ceil(trialsLeast / each) });
+const long = await run({
+  agents: ["mock/busy"],
+  scenarios: ["booking/reserve-1"],
+  faults: { intensities: [0.1], kinds: ["lost_ack", "stale"] },
+});
+const { events } = await client.trial(`${long.id}-0`);
+console.log(
+  `A job of ${large.trials.scored} trials, and a trial of ${events.length} events. The worst of ${RUNS} loads:`,
+);
 
-  browser = await launchBrowser();
-  for (const [name, route, ready] of [
-    ["results", `jobs/${large.id}/results`, ".plot a"],
-    ["matrix", `jobs/${large.id}/progress`, ".matrix canvas"],
-    ["trial list", `jobs/${large.id}/trials?duplicated=true`, ".result"],
-    ["long trial", `trials/${long.id}-0`, ".lane a"],
-    ["jobs", "", ".job"],
-  ]) {
-    const loads = [];
-    for (let load = 0; load < RUNS; load++) loads.push(await measure(browser, `${server}/#/${route}`, ready));
-    const worst = (read) => Math.round(Math.max(...loads.map(read)));
-    console.log(
-      `${name.padEnd(11)} usable in ${worst(({ usableMs }) => usableMs)} ms; frames while scrolling: 95% within ${worst(({ frames }) => frames[0])} ms, longest ${worst(({ frames }) => frames[1])} ms; assets ${worst(({ bytes }) => bytes / 1000)} kB gzipped`,
-    );
-  }
-} finally {
-  await browser?.close();
-  model.close();
-  serve.kill();
-  await once(serve, "close");
-  rmSync(folder, { recursive: true, force: true });
+const browser = await launchBrowser();
+for (const [name, route, ready] of [
+  ["results", `jobs/${large.id}/results`, ".plot a"],
+  ["matrix", `jobs/${large.id}/progress`, ".matrix canvas"],
+  ["trial list", `jobs/${large.id}/trials?duplicated=true`, ".result"],
+  ["long trial", `trials/${long.id}-0`, ".lane a"],
+  ["jobs", "", ".job"],
+]) {
+  const loads = [];
+  for (let load = 0; load < RUNS; load++) loads.push(await measure(browser, `${url}/#/${route}`, ready));
+  const worst = (read) => Math.round(Math.max(...loads.map(read)));
+  console.log(
+    `${name.padEnd(11)} usable in ${worst(({ usableMs }) => usableMs)} ms; frames while scrolling: 95% within ${worst(({ frames }) => frames[0])} ms, longest ${worst(({ frames }) => frames[1])} ms; assets ${worst(({ bytes }) => bytes / 1000)} kB gzipped`,
+  );
 }
+await browser.close();
+await stop();
+model.stop();

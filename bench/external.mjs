@@ -1,16 +1,11 @@
 // External agents on the local service: what a tool call takes when nothing else runs, and many trials at once.
 //   node bench/external.mjs [--calls 500] [--concurrent 200]
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { Client as McpClient, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { Client, claimTrial, TrialClient, work } from "../dist/library/client.js";
+import { claimTrial, TrialClient, work } from "../dist/library/client.js";
+import { MACHINE, startService } from "./support/processes.mjs";
 
-const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const { values: flags } = parseArgs({
   options: { calls: { type: "string", default: "500" }, concurrent: { type: "string", default: "200" } },
 });
@@ -88,22 +83,9 @@ async function crowded(client, solution) {
   if (errors > 0) process.exitCode = 1;
 }
 
-const data = mkdtempSync(join(tmpdir(), "seatrial-bench-"));
-const env = { PATH: process.env.PATH, SEATRIAL_API_KEY: "bench" };
-const serve = spawn(process.execPath, [MAIN, "serve", "--port", "0", "--data", data], {
-  cwd: data,
-  env,
-  stdio: ["ignore", "pipe", "ignore"],
-});
-try {
-  const [line] = await once(serve.stdout, "data");
-  const client = new Client({ server: /http\S+/.exec(line)[0], apiKey: "bench" });
-  console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`);
-  const solution = await solutionOf(client);
-  await idle(client, solution);
-  await crowded(client, solution);
-} finally {
-  serve.kill();
-  await once(serve, "close");
-  rmSync(data, { recursive: true, force: true });
-}
+const { client, stop } = await startService();
+console.log(MACHINE);
+const solution = await solutionOf(client);
+await idle(client, solution);
+await crowded(client, solution);
+await stop();

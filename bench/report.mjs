@@ -1,13 +1,11 @@
 // The time and peak memory of `seatrial report` on a table, and on one with ten times the rows.
 // Usage, after `npm run build`: node bench/report.mjs [ROWS]
 import { spawnSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { MAIN, scratch } from "./support/processes.mjs";
 
 const rowsMax = Number(process.argv[2] ?? 1_000_000);
-const main = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const PRINT_PEAK = 'data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
 
 const FORMATS = {
@@ -33,7 +31,7 @@ function measure(path, rows) {
   const started = performance.now();
   const { status, stdout, stderr } = spawnSync(
     process.execPath,
-    ["--import", PRINT_PEAK, main, "report", path, "--json"],
+    ["--import", PRINT_PEAK, MAIN, "report", path, "--json"],
     {
       encoding: "utf8",
       maxBuffer: 2 ** 28,
@@ -44,27 +42,21 @@ function measure(path, rows) {
   return { seconds, megabytes: (Number(stderr) * 1024) / 1e6 };
 }
 
-const folder = mkdtempSync(join(tmpdir(), "seatrial-bench-"));
-try {
-  for (const [format, trials] of [
-    ["csv", 1_000],
-    ["csv", 10],
-    ["csv", 4],
-    ["csv", 1],
-    ["jsonl", 10],
-  ]) {
-    const path = join(folder, `results.${format}`);
-    const [small, large] = [rowsMax / 10, rowsMax].map((rows) => {
-      writeTable(path, FORMATS[format], rows, trials);
-      return { rows, ...measure(path, rows) };
-    });
-    const figures = ({ rows, seconds, megabytes }) =>
-      `${rows} rows in ${seconds.toFixed(1)} s and ${megabytes.toFixed(0)} MB`;
-    const ratio = (large.seconds / small.seconds).toFixed(1);
-    console.log(
-      `${format}, ${trials} trials a scenario: ${figures(small)}; ${figures(large)} (${ratio} times as long)`,
-    );
-  }
-} finally {
-  rmSync(folder, { recursive: true });
+const folder = scratch();
+for (const [format, trials] of [
+  ["csv", 1_000],
+  ["csv", 10],
+  ["csv", 4],
+  ["csv", 1],
+  ["jsonl", 10],
+]) {
+  const path = join(folder, `results.${format}`);
+  const [small, large] = [rowsMax / 10, rowsMax].map((rows) => {
+    writeTable(path, FORMATS[format], rows, trials);
+    return { rows, ...measure(path, rows) };
+  });
+  const figures = ({ rows, seconds, megabytes }) =>
+    `${rows} rows in ${seconds.toFixed(1)} s and ${megabytes.toFixed(0)} MB`;
+  const ratio = (large.seconds / small.seconds).toFixed(1);
+  console.log(`${format}, ${trials} trials a scenario: ${figures(small)}; ${figures(large)} (${ratio} times as long)`);
 }

@@ -1,10 +1,9 @@
 // Seatrial beside a bare fetch loop on the same work, then its scale, then its cost. docs/performance.md has the method.
 //   npm run bench [-- PART…]     parts: demo, slow, instant, wide, narrow, scripted, submit, cost
 import { execFile } from "node:child_process";
-import { cpus } from "node:os";
 import { promisify } from "node:util";
 import { countCost } from "./cost.mjs";
-import { inRepository, MAIN, scratch, startModel, startService, timed } from "./support/processes.mjs";
+import { inRepository, MACHINE, MAIN, scratch, startModel, startService, timed } from "./support/processes.mjs";
 
 const CALLS = 6;
 const node = (args, options) => promisify(execFile)(process.execPath, args, options);
@@ -103,6 +102,6 @@ const PARTS = {
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !PARTS[name]);
 if (unknown) throw new Error(`There is no part "${unknown}". The parts are ${Object.keys(PARTS).join(", ")}.`);
-console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`);
+console.log(MACHINE);
 for (const name of asked.length > 0 ? asked : Object.keys(PARTS)) await PARTS[name]();
 await model.stop();

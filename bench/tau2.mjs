@@ -1,18 +1,14 @@
 // tau2-retail through the whole local service: trials a second on the gold calls, and the isolate's heap with many
 // trials under way.   node bench/tau2.mjs CHECKOUT [--trials 20] [--concurrent 1000]
-import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:http";
-import { cpus, tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join, resolve } from "node:path";
-import { json } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
-import { parseArgs, promisify } from "node:util";
+import { parseArgs } from "node:util";
 import { WebSocket } from "ws";
-import { Client } from "../dist/library/client.js";
+import { serveChat } from "./support/chat.mjs";
+import { MACHINE, startService, timed } from "./support/processes.mjs";
 
-const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: { trials: { type: "string", default: "20" }, concurrent: { type: "string", default: "1000" } },
@@ -22,31 +18,24 @@ const checkout = resolve(positionals[0]);
 const concurrent = Number(flags.concurrent);
 const tasks = JSON.parse(readFileSync(join(checkout, "data/tau2/domains/retail/tasks.json"), "utf8"));
 
-async function listen(server) {
+async function freePort() {
+  const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return server.address().port;
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
 }
 
 /** A model that makes its task's gold calls, one a turn, and then keeps the trial waiting at its largest. */
-function goldModel(onWaiting) {
+function serveGold(onWaiting) {
   const words = (text) => text.replace(/\s+/g, " ").trim();
   const marks = tasks.map(({ user_scenario }) => Object.values(user_scenario.instructions).filter(Boolean).map(words));
-  return createServer(async (request, response) => {
-    const { messages } = await json(request);
-    const goal = words(messages.flatMap(({ role, content }) => (role === "user" ? content : [])).join(" "));
+  return serveChat((said, turn) => {
+    const goal = words(said);
     const task = tasks[marks.findIndex((texts) => texts.every((text) => goal.includes(text)))];
-    const turn = messages.filter(({ role }) => role === "tool").length;
     const action = task.evaluation_criteria.actions[turn];
-    if (!action) return onWaiting(response);
-    const call = { name: action.name, arguments: JSON.stringify(action.arguments) };
-    reply(response, { tool_calls: [{ id: `call_${turn}`, type: "function", function: call }] }, "tool_calls");
+    return action ? [{ tool: action.name, arguments: action.arguments }] : new Promise(onWaiting);
   });
-}
-
-function reply(response, message, finish_reason) {
-  const choice = { index: 0, message: { role: "assistant", content: null, ...message }, finish_reason };
-  response.setHeader("content-type", "application/json");
-  response.end(JSON.stringify({ model: "gold", choices: [choice], usage: { prompt_tokens: 1, completion_tokens: 1 } }));
 }
 
 /** What the Worker's isolate holds after a collection, in MB. */
@@ -66,66 +55,37 @@ async function heapOf(port) {
   return ((usedSize + backingStorageSize) / 2 ** 20).toFixed(1);
 }
 
-const waiting = [];
+let waiting = 0;
 let onFull;
 const full = new Promise((done) => {
   onFull = done;
 });
-const model = goldModel((response) => waiting.push(response) === concurrent && onFull());
-const spare = createServer();
-const inspectorPort = await listen(spare);
-spare.close();
-
-const folder = mkdtempSync(join(tmpdir(), "seatrial-bench-"));
-const env = {
-  PATH: process.env.PATH,
-  HOME: folder,
-  SEATRIAL_API_KEY: "bench",
+const model = await serveGold(() => ++waiting === concurrent && onFull());
+const inspectorPort = await freePort();
+const { client, cli, stop } = await startService({
+  ...model.variables,
   SEATRIAL_INSPECTOR_PORT: String(inspectorPort),
-  MOCK_API_KEY: "none",
-  MOCK_BASE_URL: `http://127.0.0.1:${await listen(model)}/v1`,
-};
-const serve = spawn(process.execPath, [MAIN, "serve", "--port", "0"], {
-  cwd: folder,
-  env,
-  stdio: ["ignore", "pipe", 2],
 });
-try {
-  const [, server] = /listening on (\S+)/.exec(await once(serve.stdout, "data"));
-  const client = new Client({ server, apiKey: env.SEATRIAL_API_KEY });
-  await promisify(execFile)(process.execPath, [MAIN, "import", "tau2", checkout], { cwd: folder, env });
-  console.log(`${cpus().length} cores (${cpus()[0].model}), Node ${process.version}`);
+await cli("import", "tau2", checkout);
+console.log(MACHINE);
 
-  // The clock runs from the submission, with the benchmark not yet loaded, until every row is stored.
-  const start = performance.now();
-  const submitted = await client.submit({
-    benchmark: "tau2-retail",
-    agents: ["scripted/naive"],
-    trials: Number(flags.trials),
-  });
-  const { trials } = await client.wait(submitted.id);
-  const seconds = (performance.now() - start) / 1000;
-  const [{ success }] = (await client.metrics(submitted.id)).cells;
-  console.log(
-    `gold calls: ${trials.planned} trials in ${seconds.toFixed(1)} s, ${(trials.planned / seconds).toFixed(0)} a second; ` +
-      `success ${success.value} on the ${trials.scored} that need no judge`,
-  );
+// The clock runs from the submission, with the benchmark not yet loaded, until every row is stored.
+const gold = { benchmark: "tau2-retail", agents: ["scripted/naive"], trials: Number(flags.trials) };
+const [{ id, trials }, seconds] = await timed(async () => client.wait((await client.submit(gold)).id));
+const [{ success }] = (await client.metrics(id)).cells;
+console.log(
+  `gold calls: ${trials.planned} trials in ${seconds.toFixed(1)} s, ${(trials.planned / seconds).toFixed(0)} a second; ` +
+    `success ${success.value} on the ${trials.scored} that need no judge`,
+);
 
-  console.log(`heap with no trial under way: ${await heapOf(inspectorPort)} MB`);
-  await client.submit({
-    benchmark: "tau2-retail",
-    agents: ["mock/gold"],
-    trials: Math.ceil((2 * concurrent) / tasks.length),
-    limits: { concurrency: concurrent },
-  });
-  await full;
-  console.log(
-    `heap with ${waiting.length} trials past their gold calls, in one isolate: ${await heapOf(inspectorPort)} MB`,
-  );
-} finally {
-  model.closeAllConnections();
-  model.close();
-  serve.kill();
-  await once(serve, "exit");
-  rmSync(folder, { recursive: true, force: true });
-}
+console.log(`heap with no trial under way: ${await heapOf(inspectorPort)} MB`);
+await client.submit({
+  benchmark: "tau2-retail",
+  agents: ["mock/gold"],
+  trials: Math.ceil((2 * concurrent) / tasks.length),
+  limits: { concurrency: concurrent },
+});
+await full;
+console.log(`heap with ${waiting} trials past their gold calls, in one isolate: ${await heapOf(inspectorPort)} MB`);
+await stop();
+model.stop();

@@ -1,14 +1,16 @@
 // Starts what the benchmarks measure, and reads its use of the machine from /proc, so on Linux alone.
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { Client } from "../../dist/library/client.js";
 
 export const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 export const MAIN = inRepository("dist/cli/main.js");
+export const MACHINE = `${cpus().length} × ${cpus()[0].model}, Node ${process.version}`;
 const TICKS_PER_SECOND = 100;
 const KEY = "bench-admin-key";
 
@@ -45,11 +47,12 @@ export async function startService(variables = {}, { files } = {}) {
     cwd,
     env,
   });
+  const options = { cwd, env: { ...env, SEATRIAL_SERVER: server.url } };
   return {
     ...server,
-    cwd,
-    env: { ...env, SEATRIAL_SERVER: server.url },
+    ...options,
     client: new Client({ server: server.url, apiKey: KEY }),
+    cli: (...args) => promisify(execFile)(process.execPath, [MAIN, ...args], options),
     usage: () => usageOf(server.pid),
   };
 }
