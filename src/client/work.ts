@@ -1,4 +1,5 @@
 import {
+  addressesAt,
   type Claim,
   type ClaimRequest,
   type Closing,
@@ -7,6 +8,7 @@ import {
   type Standing,
 } from "../job/claims.ts";
 import type { JobView } from "../job/view.ts";
+import { LIMITS } from "../limits.ts";
 import { messageOf } from "../values/invalid.ts";
 import type { Client } from "./client.ts";
 import { ApiError } from "./transport.ts";
@@ -28,7 +30,7 @@ export type Attempt = (claim: Claim, signal: AbortSignal) => Promise<Closing | v
 export interface WorkOptions extends Omit<ClaimRequest, "supervised"> {
   /** Trials at once. Default: 8. */
   parallel?: number;
-  /** For one trial. Default: 600. */
+  /** For one trial, and at most a day. Default: 600. */
   timeoutSeconds?: number;
   /** Stops the work. Trials under way are released, to be offered again. */
   signal?: AbortSignal;
@@ -36,14 +38,22 @@ export interface WorkOptions extends Omit<ClaimRequest, "supervised"> {
 }
 
 /** The next waiting trial, or undefined when there is none just now. */
-export function claimTrial(client: Client, job: string, request: ClaimRequest = {}): Promise<Claim | undefined> {
+export async function claimTrial(client: Client, job: string, request: ClaimRequest = {}): Promise<Claim | undefined> {
   // A claim whose answer was lost only goes silent, and is offered again.
-  return client.request("POST", `/v1/jobs/${encodeURIComponent(job)}/claims`, { body: request, repeatable: true });
+  const options = { body: request, repeatable: true };
+  const claim = await client.request<Claim | undefined>("POST", `/v1/jobs/${encodeURIComponent(job)}/claims`, options);
+  // Behind a proxy, the service does not know the address at which this machine reaches it.
+  return claim && { ...claim, ...addressesAt(client.address.server, claim.trial_id) };
 }
 
 /** Claims a job's trials and has `attempt` play each, until none can come any more. It gives how many it played. */
 export async function work(client: Client, job: string, attempt: Attempt, options: WorkOptions = {}): Promise<number> {
-  const { agent, harness, runtime, parallel = WORK_DEFAULTS.parallel } = options;
+  const { agent, harness, runtime } = options;
+  const { parallel = WORK_DEFAULTS.parallel, timeoutSeconds = WORK_DEFAULTS.timeoutSeconds } = options;
+  if (!(parallel >= 1)) throw new RangeError("`parallel` must be at least 1.");
+  if (!(timeoutSeconds > 0 && timeoutSeconds <= LIMITS.externalSeconds)) {
+    throw new RangeError(`\`timeoutSeconds\` must be above 0, and at most ${LIMITS.externalSeconds}.`);
+  }
   const request = { agent, harness, runtime };
   const failure = new AbortController();
   const signal = AbortSignal.any([failure.signal, ...(options.signal ? [options.signal] : [])]);
@@ -58,14 +68,12 @@ export async function work(client: Client, job: string, attempt: Attempt, option
       }
       const claim = await claimTrial(client, job, { ...request, supervised: true });
       if (claim) {
-        const trial: Promise<void> = supervise(client, claim, attempt, { ...options, signal })
-          .then(
-            (closing) => {
-              if (closing.ending !== "released") played++;
-              options.onClosed?.(claim, closing);
-            },
-            (error) => failure.abort(error),
-          )
+        const trial: Promise<void> = supervise(client, claim, attempt, timeoutSeconds, signal)
+          .then((closing) => {
+            if (closing.ending !== "released") played++;
+            options.onClosed?.(claim, closing);
+          })
+          .catch((error) => failure.abort(error))
           .finally(() => underWay.delete(trial));
         underWay.add(trial);
         waitMs = POLL_MS.first;
@@ -106,7 +114,8 @@ async function supervise(
   client: Client,
   claim: Claim,
   attempt: Attempt,
-  { signal: stop, timeoutSeconds = WORK_DEFAULTS.timeoutSeconds }: WorkOptions & { signal: AbortSignal },
+  timeoutSeconds: number,
+  stop: AbortSignal,
 ): Promise<Closing> {
   const [cut, done] = [new AbortController(), new AbortController()];
   const signal = AbortSignal.any([stop, cut.signal]);
@@ -115,14 +124,7 @@ async function supervise(
   const { server } = client.address;
   const beating = keepAlive(claim, cut, done.signal);
 
-  const attempted = (async (): Promise<Closing> => {
-    try {
-      signal.throwIfAborted();
-      return (await attempt(claim, signal)) ?? { ending: "stopped" };
-    } catch (error) {
-      return { ending: "crashed", reason: messageOf(error) };
-    }
-  })();
+  const attempted = closingOf(attempt, claim, signal);
   await pause(Infinity, signal, [attempted]);
   const verdict: Closing | undefined = stop.aborted ? { ending: "released" } : cut.signal.reason;
   const own = await pause(GRACE_MS, undefined, [attempted]);
@@ -136,6 +138,23 @@ async function supervise(
   const unreachable = (await beating) || client.address.server !== server;
   if (unreachable && closing.ending === "crashed") closing.ending = "released";
   return close(client, claim, { ...closing, reason: closing.reason?.slice(0, REASON_CHARS_MAX) });
+}
+
+/** How an attempt ended by its own account. It never rejects. */
+async function closingOf(attempt: Attempt, claim: Claim, signal: AbortSignal): Promise<Closing> {
+  try {
+    signal.throwIfAborted();
+    const given = await attempt(claim, signal);
+    // Without types, a function may well return whatever its last call did.
+    return given?.ending ? given : { ending: "stopped" };
+  } catch (error) {
+    const reason = messageOf(error);
+    // A tool's fault is an answer and never an `ApiError`, so these are failures of Seatrial itself.
+    if (error instanceof ApiError && (error.status === 0 || error.status >= 500)) {
+      return { ending: "unscored", reason: `The service failed the agent's request: ${reason}` };
+    }
+    return { ending: "crashed", reason };
+  }
 }
 
 /** Sends heartbeats until `done`, and cuts the attempt short when there is no point in it. Says if any went astray. */

@@ -69,6 +69,12 @@ export const claimSchema = z
   .meta({ id: "Claim" });
 export type Claim = z.infer<typeof claimSchema>;
 
+/** The addresses of a trial, on the service at `server`. */
+export function addressesAt(server: string, trialId: string): Pick<Claim, "url" | "mcp_url" | "api_url"> {
+  const url = `${server.replace(/\/+$/, "")}/v1/trials/${trialId}`;
+  return { url, mcp_url: `${url}/mcp`, api_url: `${url}/api` };
+}
+
 export const messageSchema = z.strictObject({
   text: z.string().max(LIMITS.messageChars).describe("What to say to the user."),
 });
@@ -81,6 +87,11 @@ export type Heard = z.infer<typeof heardSchema>;
 
 export const standingSchema = z.object({ ended: z.boolean() });
 export type Standing = z.infer<typeof standingSchema>;
+
+export const pulseSchema = standingSchema.extend({
+  touched: z.boolean().describe("Whether the token has been used for more than heartbeats."),
+});
+export type Pulse = z.infer<typeof pulseSchema>;
 
 const tokens = z.int().min(0);
 

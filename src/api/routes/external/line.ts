@@ -8,6 +8,7 @@ import {
   type Seat,
   seatKey,
 } from "../../../host/claims/protocol.ts";
+import { addressesAt } from "../../../job/claims.ts";
 import { parseTrialId } from "../../../job/plan.ts";
 import { digestText } from "../../../values/digest.ts";
 import { bearerOf, unauthorized } from "../../access.ts";
@@ -54,7 +55,6 @@ export function lineOf({ env, param, request }: Call, token = bearerOf(request))
 }
 
 /** The addresses of a trial, on the origin that the request came to. */
-export function addressesOf(request: Request, trialId: string): { url: string; mcp_url: string; api_url: string } {
-  const url = `${new URL(request.url).origin}/v1/trials/${trialId}`;
-  return { url, mcp_url: `${url}/mcp`, api_url: `${url}/api` };
+export function addressesOf(request: Request, trialId: string): ReturnType<typeof addressesAt> {
+  return addressesAt(new URL(request.url).origin, trialId);
 }
