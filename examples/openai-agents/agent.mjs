@@ -5,7 +5,11 @@
 //   seatrial run --benchmark assistant --intensities 0,0.3 --agent-cmd "node agent.mjs gpt-4.1"
 import { Agent, MaxTurnsExceededError, MCPServerStreamableHttp, Runner } from "@openai/agents";
 
+/** With this exit code the trial is unscored: the provider's failure is not the agent's. */
+const PROVIDER_FAILED = 75;
+
 const { env } = process;
+if (!env.OPENAI_API_KEY) throw new Error("Set OPENAI_API_KEY.");
 const headers = { authorization: `Bearer ${env.SEATRIAL_TOKEN}` };
 
 async function tellTrial(verb, body) {
@@ -44,6 +48,11 @@ try {
     if (text === null) break;
     input = [...history, { role: "user", content: text }];
   }
+} catch (error) {
+  // Every error of the OpenAI client has a `requestID`. A 400, such as for a full context, is the agent's own doing.
+  if (!("requestID" in error) || error.status === 400) throw error;
+  console.error(`The model call failed: ${error.message}`);
+  process.exitCode = PROVIDER_FAILED;
 } finally {
   await tools.close();
 }

@@ -15,7 +15,10 @@ import urllib.request
 import uuid
 
 MODEL_URL = os.environ.get("OPENAI_BASE_URL", "https://api.openai.com/v1").rstrip("/") + "/chat/completions"
+MODEL_KEY = os.environ["OPENAI_API_KEY"]
 TRIES = 4
+# With this exit code the trial is unscored: the provider's failure is not the agent's.
+PROVIDER_FAILED = 75
 
 
 def send(url, key, body=None, headers=None):
@@ -50,9 +53,14 @@ def call_tool(tool, name, arguments):
 def ask_model(model, messages, tools):
     functions = [{"name": t["name"], "description": t["description"], "parameters": t["input_schema"]} for t in tools]
     body = {"model": model, "messages": messages, "tools": [{"type": "function", "function": f} for f in functions]}
-    status, _, text = send(MODEL_URL, os.environ["OPENAI_API_KEY"], json.dumps(body))
+    try:
+        status, _, text = send(MODEL_URL, MODEL_KEY, json.dumps(body))
+    except OSError as error:
+        status, text = None, str(error)
     if status != 200:
-        sys.exit(f"The model answered {status}: {text}")
+        print(f"The model call failed ({status}): {text}", file=sys.stderr)
+        # A 400, such as for a full context window, is the agent's own doing.
+        sys.exit(1 if status == 400 else PROVIDER_FAILED)
     reply = json.loads(text)
     if usage := reply.get("usage"):
         trial("/usage", json.dumps({"input": usage["prompt_tokens"], "output": usage["completion_tokens"]}))

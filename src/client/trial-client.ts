@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { ToolListing } from "../benchmark/source.ts";
-import type { Claim, finishSchema, Heard, Standing, UsageReport } from "../job/claims.ts";
+import type { Claim, finishSchema, Heard, Pulse, Standing, UsageReport } from "../job/claims.ts";
 import { ApiError, Transport } from "./transport.ts";
 
 /** A tool's answer as it came over the wire. An injected fault is one too. */
@@ -54,7 +54,7 @@ export class TrialClient {
     return this.#transport.request("POST", "/messages", { body: { text } });
   }
 
-  heartbeat(): Promise<Standing> {
+  heartbeat(): Promise<Pulse> {
     return this.#transport.request("POST", "/heartbeat");
   }
 

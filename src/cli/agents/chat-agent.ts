@@ -2,13 +2,17 @@ import { z } from "zod";
 import { REPORT_STATUSES } from "../../benchmark/rubric.ts";
 import { TrialClient } from "../../client/trial-client.ts";
 import type { Attempt } from "../../client/work.ts";
-import { type Closing, messageSchema, usageSchema } from "../../job/claims.ts";
+import { type Closing, usageSchema } from "../../job/claims.ts";
 import { LIMITS } from "../../limits.ts";
 import { messageOf, parseInput } from "../../values/invalid.ts";
 import { parseJson, quote } from "../../values/json.ts";
 
 const replySchema = z.object({
-  text: messageSchema.shape.text,
+  // A model that ends on a tool call leaves no text.
+  text: z
+    .string()
+    .nullable()
+    .transform((text) => (text ?? "").slice(0, LIMITS.messageChars)),
   status: z.enum(REPORT_STATUSES).nullish(),
   usage: usageSchema.nullish(),
 });
@@ -57,7 +61,8 @@ async function post(
 ): Promise<ChatReply> {
   const response = await fetch(url, {
     method: "POST",
-    headers: { "content-type": "application/json", ...headers },
+    // A kept connection that the service closes as it is used again would look like a crash.
+    headers: { "content-type": "application/json", connection: "close", ...headers },
     body: JSON.stringify(body),
     // The body holds the trial's token, which must go nowhere else.
     redirect: "manual",
@@ -73,9 +78,10 @@ async function post(
       `The agent's service answered ${response.status}: ${quote(text)}`,
     );
   }
-  const isJson = response.headers.get("content-type")?.includes("json");
+  const type = response.headers.get("content-type") ?? "";
   try {
-    return parseInput(replySchema, isJson ? parseJson(text) : { text });
+    if (type.includes("text/event-stream")) throw new Error("It answered with a stream of events.");
+    return parseInput(replySchema, type.includes("json") ? parseJson(text) : { text });
   } catch (error) {
     throw new Misfit(`The agent's service must answer with text, or with JSON as { "text": "…" }. ${messageOf(error)}`);
   }

@@ -1,21 +1,50 @@
+import { TrialClient } from "../../client/trial-client.ts";
 import type { Attempt } from "../../client/work.ts";
 import type { Claim, Closing } from "../../job/claims.ts";
-import { type Ran, runProgram } from "./program.ts";
+import { lastWordsOf, type Ran, runProgram } from "./program.ts";
 
 /** What a shell exits with when it cannot execute a command, or cannot find it. */
-const NOT_STARTED = [126, 127];
-const LAST_WORDS_CHARS = 500;
+const NOT_RUN = [126, 127];
+/** EX_TEMPFAIL of sysexits.h, by which a program says that something it depends on has failed. */
+const NOT_ITS_DOING = 75;
 
 /** Plays each trial with a new run of a shell command, which finds the trial in its environment. */
 export function commandAgent(command: string, environment: NodeJS.ProcessEnv): Attempt {
+  const starts = new Starts();
   return async (claim, signal) => {
-    const ran = await runProgram({ command, shell: true, env: { ...environment, ...variablesOf(claim) } }, signal);
+    const running = runProgram({ command, shell: true, env: { ...environment, ...variablesOf(claim) } }, signal);
+    const started = await starts.witness(
+      running.then(async ({ code }) => code === 0 || (await new TrialClient(claim).heartbeat()).touched),
+    );
+    const ran = await running;
+    // `python missing.py` and an early crash exit alike. Only the command's other runs can tell them apart.
+    const cannotStart = !started && !signal.aborted && (wasNotRun(ran) || !(await starts.any()));
     const notes = [
       { title: "Standard output", text: ran.stdout },
       { title: "Standard error", text: ran.stderr },
     ];
-    return { ...closingOf(ran), notes: notes.filter(({ text }) => text !== "") };
+    return { ...closingOf(ran, cannotStart), notes: notes.filter(({ text }) => text !== "") };
   };
+}
+
+/** What a command's runs have shown of whether it can start. */
+class Starts {
+  #seen = false;
+  readonly #underWay = new Set<Promise<boolean>>();
+
+  async witness(started: Promise<boolean>): Promise<boolean> {
+    this.#underWay.add(started);
+    const answer = await started.finally(() => this.#underWay.delete(started));
+    this.#seen ||= answer;
+    return answer;
+  }
+
+  /** Whether any run has started. Those under way are waited for, so that the answer does not turn on their speed. */
+  async any(): Promise<boolean> {
+    if (this.#seen) return true;
+    const proofs = [...this.#underWay].map(async (started) => (await started) || Promise.reject());
+    return Promise.any(proofs).catch(() => this.#seen);
+  }
 }
 
 function variablesOf(claim: Claim): Record<string, string> {
@@ -36,12 +65,17 @@ function variablesOf(claim: Claim): Record<string, string> {
   return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, value.replaceAll("\0", "")]));
 }
 
-function closingOf({ startError, code, signal, stderr }: Ran): Closing {
+function wasNotRun({ startError, code }: Ran): boolean {
+  return startError !== undefined || NOT_RUN.includes(code ?? 0);
+}
+
+function closingOf(ran: Ran, cannotStart: boolean): Closing {
+  const { code, signal } = ran;
   if (code === 0) return { ending: "stopped" };
-  const lastWords = stderr.trim().slice(-LAST_WORDS_CHARS);
-  if (startError !== undefined || NOT_STARTED.includes(code ?? 0)) {
-    const reason = `The agent's command could not start: ${startError ?? (lastWords || `exit code ${code}`)}`;
-    return { ending: "released", pause: "agent", reason };
-  }
-  return { ending: "crashed", reason: signal ? `It was ended by ${signal}.` : `It exited with code ${code}.` };
+  const how = signal ? `It was ended by ${signal}` : `It exited with code ${code}`;
+  if (code === NOT_ITS_DOING) return { ending: "unscored", reason: `The agent gave up. ${lastWordsOf(ran)}`.trim() };
+  if (!cannotStart) return { ending: "crashed", reason: `${how}.` };
+  const why = ran.startError === undefined ? ` ${how} before it made any request to its trial.` : "";
+  const reason = `The agent's command could not start.${why}\n${lastWordsOf(ran)}`.trim();
+  return { ending: "released", pause: "agent", reason };
 }

@@ -1,10 +1,11 @@
-import { InvalidArgumentError, Option } from "commander";
+import { Option } from "commander";
 import { isBaseline, type Job } from "../../job/job.ts";
 import { InvalidInput } from "../../values/invalid.ts";
 import { unknownName } from "../../values/suggest.ts";
 import { chatAgent } from "./chat-agent.ts";
 import { commandAgent } from "./command-agent.ts";
 import type { Crew } from "./crew.ts";
+import { commandFlag, headerFlag, urlFlag } from "./flags.ts";
 import { agentEnvironment } from "./program.ts";
 
 interface Flags {
@@ -20,7 +21,7 @@ export const ownAgent: Crew<Flags> = {
   options: () => [
     new Option("--agent-cmd <command>", "your agent: a shell command, started once per trial")
       .argParser(commandFlag)
-      .conflicts("agentUrl"),
+      .conflicts(["agentUrl", "agentHeader"]),
     new Option("--agent-url <url>", "your agent: a chat service, which is posted each user turn").argParser(urlFlag),
     new Option("--agent-header <name: value>", "a header for --agent-url; may be repeated").argParser(headerFlag),
     new Option("--agent-name <name>", "which external agent it is, or what to call it"),
@@ -63,20 +64,4 @@ function chosen(names: string[], name = names.length === 1 ? names[0] : undefine
   }
   if (!names.includes(name)) throw new InvalidInput(unknownName("external agent", name, names));
   return name;
-}
-
-function commandFlag(text: string): string {
-  if (text.trim() === "") throw new InvalidArgumentError("It is empty.");
-  return text;
-}
-
-function urlFlag(text: string): string {
-  if (/^https?:\/\//.test(text) && URL.canParse(text)) return text;
-  throw new InvalidArgumentError("It must be a URL such as http://127.0.0.1:8000/chat.");
-}
-
-function headerFlag(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const [, name, value] = /^([\w-]+):\s*([ -~]+)$/.exec(text) ?? [];
-  if (!name || !value) throw new InvalidArgumentError('Write it as "Name: value".');
-  return { ...earlier, [name.toLowerCase()]: value };
 }

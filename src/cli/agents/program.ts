@@ -1,14 +1,16 @@
-import { type ChildProcess, execFileSync, type SpawnOptions, spawn } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../../limits.ts";
 import { messageOf } from "../../values/invalid.ts";
+import { signalAll, tether, treeOf } from "./process-tree.ts";
 
 /** How long a program has between SIGTERM and SIGKILL, and how long its output may trail its end. */
 const TERM_MS = 2000;
 const TRAIL_MS = 1000;
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 const SECRET_CHARS_MIN = 12;
+/** Enough for a stack trace of Node's, whose message comes first, and short enough for a closing's reason. */
+const LAST_WORDS_CHARS = 1500;
 
 export interface Program extends Pick<SpawnOptions, "cwd" | "shell"> {
   command: string;
@@ -36,12 +38,6 @@ export function agentEnvironment(apiKey: string | undefined): NodeJS.ProcessEnv 
   return Object.fromEntries(Object.entries(process.env).filter(([name, value]) => !own.test(name) && value !== apiKey));
 }
 
-const living = new Set<ChildProcess>();
-
-function killLiving(): void {
-  for (const child of living) signalAll(treeOf(child), "SIGKILL");
-}
-
 /** Runs a program until it ends or `signal` aborts. Either way, what it started ends with it. */
 export async function runProgram(program: Program, signal: AbortSignal): Promise<Ran> {
   const { command, args = [], env, input = "", onOutput, ...options } = program;
@@ -59,8 +55,7 @@ export async function runProgram(program: Program, signal: AbortSignal): Promise
   } catch (error) {
     return result({ startError: messageOf(error), code: null, signal: null });
   }
-  if (living.size === 0) process.on("exit", killLiving);
-  living.add(child);
+  const untether = tether(child);
   child.stdin?.on("error", () => {}).end(input);
   child.stderr?.setEncoding("utf8").on("data", (text) => stderr.add(text));
   child.stdout?.setEncoding("utf8").on("data", (text) => {
@@ -82,50 +77,13 @@ export async function runProgram(program: Program, signal: AbortSignal): Promise
   await exited;
   await Promise.race([closed, sleep(TRAIL_MS, undefined, { ref: false })]);
   for (const stream of [child.stdout, child.stderr]) stream?.destroy();
-  living.delete(child);
-  if (living.size === 0) process.off("exit", killLiving);
+  untether();
   return result({ code: child.exitCode, signal: child.signalCode });
 }
 
-/** What to signal: the child's process group and, while the child lives, descendants that have left that group. */
-function treeOf({ pid, exitCode, signalCode }: ChildProcess): number[] {
-  if (pid === undefined) return [];
-  const lives = exitCode === null && signalCode === null;
-  if (process.platform === "win32") return lives ? [pid] : [];
-  const tree = [pid];
-  const parents = lives ? parentsOfAll() : [];
-  for (const member of tree) tree.push(...parents.flatMap(([child, parent]) => (parent === member ? child : [])));
-  return [-pid, ...tree.slice(1)];
-}
-
-function parentsOfAll(): [pid: number, parent: number][] {
-  if (process.platform === "linux") {
-    return readdirSync("/proc").flatMap((name): [number, number][] => {
-      const stat = /^\d+$/.test(name) ? unlessGone(() => readFileSync(`/proc/${name}/stat`, "utf8")) : undefined;
-      return stat ? [[Number(name), Number(stat.slice(stat.lastIndexOf(")") + 2).split(" ")[1])]] : [];
-    });
-  }
-  const table = unlessGone(() => execFileSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" })) ?? "";
-  return [...table.matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => [Number(pid), Number(parent)]);
-}
-
-function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
-  for (const pid of pids) {
-    unlessGone(() =>
-      process.platform === "win32"
-        ? execFileSync("taskkill", ["/pid", String(pid), "/t", "/f"], { stdio: "ignore" })
-        : process.kill(pid, signal),
-    );
-  }
-}
-
-/** A process may end at any moment, which makes whatever is asked of it fail. */
-function unlessGone<Result>(ask: () => Result): Result | undefined {
-  try {
-    return ask();
-  } catch {
-    return undefined;
-  }
+/** What a program said last of why it failed. */
+export function lastWordsOf({ startError, stderr }: Pick<Ran, "startError" | "stderr">): string {
+  return startError ?? stderr.trim().slice(-LAST_WORDS_CHARS);
 }
 
 /** The start and the end of a stream of any length. */

@@ -1,29 +1,19 @@
-import { InvalidArgumentError, Option } from "commander";
+import { Option } from "commander";
 import { WORK_DEFAULTS, work } from "../../client/work.ts";
 import { type Claim, type Closing, isClaimable } from "../../job/claims.ts";
 import type { Job } from "../../job/job.ts";
-import { LIMITS } from "../../limits.ts";
-import type { Companion } from "../companion.ts";
-import { numberFlag } from "../flags.ts";
+import type { Companion, Occasion } from "../companion.ts";
 import { note } from "../output.ts";
 import type { Service, ServiceFlags } from "../service.ts";
 import type { Assignment } from "./crew.ts";
 import { CREWS } from "./crews.ts";
+import { parallelFlag, secondsFlag } from "./flags.ts";
 
 const LAST_LINES = 5;
-const HUNG_UP = 129;
 
 export interface WorkerFlags extends ServiceFlags {
   parallel?: number;
   agentTimeout?: number;
-}
-
-function boundedFlag(most: number, whole: boolean): (text: string) => number {
-  return (text) => {
-    const value = numberFlag(text);
-    if (value > 0 && value <= most && (!whole || Number.isInteger(value))) return value;
-    throw new InvalidArgumentError(`It must be a ${whole ? "whole " : ""}number above 0, and at most ${most}.`);
-  };
 }
 
 export function workerOptions(): Option[] {
@@ -33,11 +23,11 @@ export function workerOptions(): Option[] {
     new Option(
       "--parallel <n>",
       `outside agents at once on this machine (default: the job's own limits.concurrency, or ${parallel})`,
-    ).argParser(boundedFlag(LIMITS.concurrency, true)),
+    ).argParser(parallelFlag),
     new Option(
       "--agent-timeout <seconds>",
       `an outside agent's time for one trial (default: ${timeoutSeconds})`,
-    ).argParser(boundedFlag(LIMITS.externalSeconds, false)),
+    ).argParser(secondsFlag),
   ];
 }
 
@@ -55,8 +45,7 @@ export async function runWorkers(
   const stop = new AbortController();
   // The programs are in process groups of their own, so the terminal's signals do not reach them.
   const interrupt = (): void => stop.abort();
-  const hangUp = (): never => process.exit(HUNG_UP);
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt).on("SIGHUP", hangUp);
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   const options = {
     parallel: flags.parallel ?? job.spec.limits.concurrency,
     timeoutSeconds: flags.agentTimeout,
@@ -72,7 +61,7 @@ export async function runWorkers(
   } finally {
     interrupt();
     await Promise.allSettled(workers);
-    process.off("SIGINT", interrupt).off("SIGTERM", interrupt).off("SIGHUP", hangUp);
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
   }
 }
 
@@ -88,21 +77,26 @@ function firstFailures(): (claim: Claim, closing: Closing) => void {
   };
 }
 
+/** A job file's `benchmark` stands for the flag, so that its folder is kept from a coding CLI too. */
+function flagsOf({ flags, given }: Occasion<WorkerFlags>): WorkerFlags & { benchmark?: string } {
+  return { ...flags, benchmark: given?.job.benchmark };
+}
+
 /** Runs a job's outside agents on this machine while a command follows the job. */
 export const workersCompanion: Companion<WorkerFlags> = {
   options: (command) => (command === "demo" || command === "regrade" ? [] : workerOptions()),
 
-  async adjust(job, { flags }) {
+  async adjust(job, occasion) {
     let adjusted = job;
-    for (const crew of CREWS) adjusted = (await crew.adjust?.(adjusted, flags)) ?? adjusted;
+    for (const crew of CREWS) adjusted = (await crew.adjust?.(adjusted, flagsOf(occasion))) ?? adjusted;
     return adjusted;
   },
 
   async attend({ id }, occasion, over) {
-    const { command, flags, service } = occasion;
+    const { command, service } = occasion;
     if (command === "demo" || command === "regrade") return;
     const { job } = await service.client.manifest(id);
-    const assignments = await assignmentsOf(job, flags, service);
+    const assignments = await assignmentsOf(job, flagsOf(occasion), service);
     const unserved = job.plan.cells.filter(
       (cell) =>
         isClaimable(job, cell, { harness: cell.harness }) &&

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { digestText } from "../../values/digest.ts";
 import { InvalidInput } from "../../values/invalid.ts";
 import { isObject, type JsonObject, parseJson, valueAt } from "../../values/json.ts";
-import { agentEnvironment, type Ran, runProgram } from "../agents/program.ts";
+import { agentEnvironment, lastWordsOf, type Ran, runProgram } from "../agents/program.ts";
 import { readDocument } from "../files/document.ts";
 import { nameOf } from "../files/text.ts";
 import { note } from "../output.ts";
@@ -13,7 +13,6 @@ import { jsonText, PARTS, promptOf, promptsOf, readTask, replaceFile, saveTask, 
 
 const TRACES = "conjure";
 const CHECK_TIMEOUT_MS = 120_000;
-const LAST_LINES = 8;
 
 export interface ConjureOptions {
   config: string;
@@ -55,9 +54,6 @@ function drive(
   return runProgram(program, signal);
 }
 
-const lastWords = ({ startError, stderr }: Ran): string =>
-  startError ?? stderr.trim().split("\n").slice(-LAST_LINES).join("\n");
-
 /** Has Conjure validate the configuration, with no model call and nothing written. */
 export async function checkConjure(
   service: Service,
@@ -78,7 +74,7 @@ export async function checkConjure(
       `${python} cannot import Conjure. Install it with \`pip install conjure-agents\`, or give --python with one that has it.`,
     );
   }
-  throw new InvalidInput(`Conjure refused ${nameOf(config)}:\n${lastWords(ran)}`);
+  throw new InvalidInput(`Conjure refused ${nameOf(config)}:\n${lastWordsOf(ran)}`);
 }
 
 /** Runs Conjure once in a prepared folder, and records in it how that went. */
@@ -120,7 +116,7 @@ export async function runConjure(service: Service, folder: string, options: Conj
   const outcome = ran.code === 0 && isObject(said) && "version" in said ? said : undefined;
   let ending: Task["execution"] = {
     status: "failed",
-    error: lastWords(ran).split("\n").at(-1) || "It gave no reason.",
+    error: lastWordsOf(ran).split("\n").at(-1) || "It gave no reason.",
   };
   if (outcome) ending = outcome.error ? { status: "failed", error: String(outcome.error) } : { status: "completed" };
   else if (interrupted.signal.aborted) ending = { status: "failed", error: "It was interrupted." };

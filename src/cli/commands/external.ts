@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { type Command, InvalidArgumentError, Option } from "commander";
-import { LIMITS } from "../../limits.ts";
+import { type Command, Option } from "commander";
 import { plural } from "../../reports/text.ts";
+import { InvalidInput } from "../../values/invalid.ts";
+import { secondsFlag } from "../agents/flags.ts";
 import type { ConjureOptions } from "../artifacts/conjure.ts";
 import type { EvaluateOptions } from "../artifacts/evaluate.ts";
 import type { Choice } from "../artifacts/task.ts";
@@ -66,6 +67,11 @@ export function registerExternal(program: Command): void {
       withService(flags, async (service) => {
         const { checkConjure, runConjure } = await import("../artifacts/conjure.ts");
         const { prepareTask } = await import("../artifacts/task.ts");
+        if (flags.benchmark === undefined && (flags.scenario ?? flags.variant ?? flags.scenarioSeed) !== undefined) {
+          throw new InvalidInput(
+            "--scenario, --variant and --scenario-seed need --benchmark: a prepared folder has its own.",
+          );
+        }
         await checkConjure(service, folder, flags);
         if (flags.benchmark !== undefined) await prepareTask(service, flags.benchmark, folder, flags);
         await runConjure(service, folder, flags);
@@ -86,12 +92,6 @@ function withGradingFlags(command: Command): Command {
     .option("--agent-name <name>", "what to call the workflow in the result")
     .option("--campaign <name>", "groups the evaluation's job with others")
     .option("--judge-model <model>", "for a rubric that has questions for a judge");
-}
-
-function secondsFlag(text: string): number {
-  const seconds = numberFlag(text);
-  if (seconds > 0 && seconds <= LIMITS.externalSeconds) return seconds;
-  throw new InvalidArgumentError(`It must be above 0, and at most ${LIMITS.externalSeconds}.`);
 }
 
 async function report(service: Service, folder: string, flags: ServiceFlags & EvaluateOptions): Promise<void> {

@@ -8,13 +8,12 @@ import { nudgeOf, systemPromptOf } from "../../trial/prompting.ts";
 import { openWorkspace } from "../../trial/workspace.ts";
 import { messageOf } from "../../values/invalid.ts";
 import { isObject, parseJson } from "../../values/json.ts";
-import { runProgram } from "../agents/program.ts";
+import { lastWordsOf, runProgram } from "../agents/program.ts";
 import { readWorkspace, writeWorkspace } from "../files/workspace-folder.ts";
 import { type Conversation, type Listener, paused } from "./runtime.ts";
 import { type Installation, type Seat, takeSeat } from "./seat.ts";
 
 const LOGGED_CHARS_MAX = 2000;
-const LAST_WORDS_CHARS = 500;
 
 /** Plays each trial with a coding CLI, in a folder of its own whose files are then graded. */
 export function codingAgent(name: RuntimeName, installation: Installation, version: string): Attempt {
@@ -139,7 +138,7 @@ class Run implements Listener {
       return { ending: "unscored", reason: `${this.#title} was still retrying its provider when the time ran out.` };
     }
     if (turn.answer !== undefined) return turn.answer;
-    const lastWords = (ran.startError ?? this.#seat.redact(ran.stderr)).trim().slice(-LAST_WORDS_CHARS);
+    const lastWords = lastWordsOf({ ...ran, stderr: this.#seat.redact(ran.stderr) });
     if (turn.events === 0) return paused("agent", `${this.#title} could not start: ${lastWords || "it said nothing."}`);
     return {
       ending: "crashed",

@@ -72,6 +72,8 @@ class CodexConversation implements Conversation {
       [`mcp_servers.${SERVER}.url`]: mcpUrl,
       [`mcp_servers.${SERVER}.bearer_token_env_var`]: TOKEN_VARIABLE,
       [`mcp_servers.${SERVER}.required`]: true,
+      // Or else a busy machine or service pauses the job.
+      [`mcp_servers.${SERVER}.startup_timeout_sec`]: 120,
       [`mcp_servers.${SERVER}.disabled_tools`]: withheld,
       [`mcp_servers.${SERVER}.default_tools_approval_mode`]: "approve",
       ...(env.OPENAI_BASE_URL && {

@@ -1,7 +1,7 @@
 import type { Attempt } from "../../client/work.ts";
 import type { RuntimeName } from "../../job/runtimes.ts";
 import { InvalidInput } from "../../values/invalid.ts";
-import { runProgram } from "../agents/program.ts";
+import { lastWordsOf, runProgram } from "../agents/program.ts";
 import { writeWorkspace } from "../files/workspace-folder.ts";
 import { inPackage } from "../package.ts";
 import { codingAgent } from "./attempt.ts";
@@ -54,7 +54,7 @@ async function versionOf(installation: Installation): Promise<string> {
     );
     if (ran.code === 0) return /\d+\.\d+\.\d+\S*/.exec(ran.stdout)?.[0] ?? "of an unknown version";
     const hint = installation.view ? "\nIf it needs a folder that the sandbox hides, give --sandbox-read FOLDER." : "";
-    throw new InvalidInput(`${installation.program} does not start: ${(ran.startError ?? ran.stderr).trim()}${hint}`);
+    throw new InvalidInput(`${installation.program} does not start: ${lastWordsOf(ran)}${hint}`);
   } finally {
     await leave();
   }

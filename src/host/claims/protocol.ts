@@ -1,6 +1,6 @@
 import type { Report } from "../../benchmark/rubric.ts";
 import type { Reply } from "../../faults/reply.ts";
-import type { Briefing, ClaimRequest, Closing, Heard, Standing, UsageReport } from "../../job/claims.ts";
+import type { Briefing, ClaimRequest, Closing, Heard, Pulse, Standing, UsageReport } from "../../job/claims.ts";
 import { FINISH_TOOL } from "../../trial/own-tools.ts";
 import { refusal } from "../../trial/toolbox.ts";
 import type { JsonObject } from "../../values/json.ts";
@@ -26,7 +26,7 @@ export interface Called extends Standing {
 
 export interface Answers {
   brief: Pick<Briefing, "instructions" | "tools">;
-  heartbeat: Standing;
+  heartbeat: Pulse;
   call: Called;
   say: Heard;
   usage: Standing;
@@ -81,6 +81,7 @@ export function answerAfterEnd(act: Act): Answer {
     case "usage":
       return { refused: `${ENDED} Report usage before \`finish\`, or in its body.` };
     case "heartbeat":
+      return { ended: true, touched: true };
     case "finish":
     case "close":
       return { ended: true };

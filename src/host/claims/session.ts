@@ -47,6 +47,7 @@ export class Session {
   #acting = 0;
   #usageChars = 0;
   #closed = false;
+  #touched = false;
 
   constructor(trial: Trial, terms: Terms) {
     this.trial = trial;
@@ -104,6 +105,7 @@ export class Session {
 
   async #answer(act: Act): Promise<Answer> {
     const { trial } = this;
+    if (act.verb !== "heartbeat") this.#touched = true;
     if (trial.ended && ["call", "say", "finish"].includes(act.verb)) return answerAfterEnd(act);
     switch (act.verb) {
       case "brief":
@@ -123,6 +125,8 @@ export class Session {
       case "close":
         return { ended: await this.#close(act.closing) };
       case "heartbeat":
+        // A request from before a restart may have left no event.
+        return { ended: trial.ended !== undefined, touched: this.#touched || this.#terms.revived };
     }
     return { ended: trial.ended !== undefined };
   }

@@ -4,12 +4,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { commandAgent } from "../../../src/cli/agents/command-agent.ts";
 import { isRunning, markOf } from "../../../src/cli/local/processes.ts";
 import { TrialClient, work } from "../../../src/client/index.ts";
-import { BOOKING, LOST_ACK, solutionOf } from "../../support/claims.ts";
+import { BOOKING, LOST_ACK, nextClaim, solutionOf } from "../../support/claims.ts";
 import { folderOf } from "../../support/folders.ts";
+import { needs } from "../../support/needs.ts";
 import { finish, startProvider } from "../../support/providers/index.ts";
-import { ADMIN_KEY, collect, eventually, ROOT, startCli, startService } from "../../support/service.ts";
+import { ADMIN_KEY, collect, eventually, ROOT, scrubbed, startCli, startService } from "../../support/service.ts";
 
 let service;
 let solution;
@@ -35,8 +37,8 @@ function program(body) {
   return folderOf({
     "agent.mjs": `
       const { env } = process;
-      const post = (path, body) => fetch(env.SEATRIAL_TRIAL_URL + path, {
-        method: "POST", body: JSON.stringify(body), headers: { authorization: "Bearer " + env.SEATRIAL_TOKEN } });
+      const headers = { authorization: "Bearer " + env.SEATRIAL_TOKEN };
+      const post = (path, body) => fetch(env.SEATRIAL_TRIAL_URL + path, { method: "POST", body: JSON.stringify(body), headers });
       const book = () => post("/tools/book_room", ${JSON.stringify(solution.at(-1).args)});
       ${body}`,
   });
@@ -94,21 +96,43 @@ describe("--agent-cmd", () => {
     expect(stderr).toMatch(/exited with code 9\.\n {2}boom/);
   });
 
-  it("keeps a silent program's claim alive, and ends its whole tree at the time limit", async () => {
-    const cwd = program(SPAWNER);
-    const input = JSON.stringify({ ...BOOKING, limits: { max_silence_seconds: 3 } });
-    const running = run(["run", "-", ...AGENT, "--agent-timeout", "4"], { cwd, input });
-    const processes = await processesIn(cwd);
-    expect((await running).trials[0]).toMatchObject({ outcome: "scored", termination: "timed_out" });
-    await eventually(() => !processes.some(isRunning));
+  it("ends a program at its time limit, and scores it", async () => {
+    const { trials } = await run([...RUN, "--agent-cmd", "sleep 600", "--agent-timeout", "0.2"]);
+    expect(trials).toMatchObject([{ outcome: "scored", termination: "timed_out" }]);
   });
 
   it("pauses the job when the command cannot start, and charges no trial", async () => {
     const paused = await run([...RUN, "--trials", "2", "--agent-cmd", "./no-such-agent"]);
-    expect(paused).toMatchObject({ code: 3, job: { status: "paused", reason: "agent" }, trials: [] });
-    expect(paused.stderr).toMatch(/could not start.*no-such-agent/);
+    const again = await run(["resume", paused.job.id, "--agent-cmd", "node missing.mjs"]);
+    for (const one of [paused, again]) {
+      expect(one).toMatchObject({ code: 3, job: { status: "paused", reason: "agent" }, trials: [] });
+    }
+    expect(paused.stderr).toMatch(/could not start.*no-such-agent/s);
+    expect(again.stderr).toMatch(/could not start.*Cannot find module.*missing\.mjs/s);
     const resumed = await run(["resume", paused.job.id, ...AGENT], { cwd: program("") });
     expect(resumed.trials.map(({ termination }) => termination)).toEqual(["stopped", "stopped"]);
+  });
+
+  it.each([
+    ["only reads its tools", `await fetch(env.SEATRIAL_TRIAL_URL + "/tools", { headers }); process.exit(1)`],
+    ["books, and exits as a shell does for a missing command", "await book(); process.exit(127)"],
+  ])("scores the crash of a program that %s", async (_what, body) => {
+    const { job, trials } = await run([...RUN, ...AGENT], { cwd: program(body) });
+    expect([job.status, trials]).toMatchObject(["completed", [{ outcome: "scored", termination: "crashed" }]]);
+  });
+
+  it("scores a crash before any request when a slower run shows that the command can start", async () => {
+    const { id } = await service.client.submit({ ...BOOKING, trials: 2 });
+    const claims = [await nextClaim(service, { id }), await nextClaim(service, { id })].map(({ claim }) => claim);
+    const cwd = program(`
+      import { existsSync, writeFileSync } from "node:fs";
+      if (env.SEATRIAL_TRIAL_ID === "${claims[0].trial_id}") throw writeFileSync("crashed", "");
+      while (!existsSync("crashed")) await new Promise((resolve) => setTimeout(resolve, 10));
+      await book();`);
+    const attempt = commandAgent(`cd "${cwd}" && node agent.mjs`, scrubbed());
+    const closings = await Promise.all(claims.map((claim) => attempt(claim, new AbortController().signal)));
+    expect(closings.map(({ ending }) => ending)).toEqual(["crashed", "stopped"]);
+    await service.client.cancel(id);
   });
 
   it("refuses what it cannot do before it submits anything", async () => {
@@ -117,9 +141,10 @@ describe("--agent-cmd", () => {
       service.cli(["run", "-", ...AGENT], { input }),
       service.cli([...RUN, ...AGENT, "--detach"]),
       service.cli([...RUN, ...AGENT, "--parallel", "0"]),
+      service.cli([...RUN, "--agent-url", "http://me:secret@127.0.0.1/chat"]),
     ]);
     expect(refusals).toMatchObject(
-      [/a, b.*--agent-name/, /seatrial work/, /above 0/].map((text) => ({
+      [/a, b.*--agent-name/, /seatrial work/, /above 0/, /login with --agent-header/].map((text) => ({
         code: 2,
         stderr: expect.stringMatching(text),
       })),
@@ -128,7 +153,7 @@ describe("--agent-cmd", () => {
 });
 
 describe("work", () => {
-  it("ends its programs and releases their trials when it is interrupted", async () => {
+  it("ends its programs' whole trees and releases their trials when it is interrupted", async () => {
     const { id } = await service.client.submit(BOOKING);
     const cwd = program(SPAWNER);
     const worker = startCli(["work", id, ...AGENT, "--server", service.url], {
@@ -173,14 +198,14 @@ describe("work", () => {
   });
 
   it("keeps to `parallel`, and aborts its attempts when the job is cancelled", async () => {
-    const { id } = await service.client.submit({ ...BOOKING, trials: 5, limits: { max_silence_seconds: 4 } });
+    const { id } = await service.client.submit({ ...BOOKING, trials: 5 });
     let started = 0;
     const attempt = async (_claim, signal) => {
       started++;
       await once(signal, "abort");
     };
     const working = work(service.client, id, attempt, { parallel: 2 });
-    await eventually(async () => (await service.client.job(id)).running >= 2);
+    await eventually(() => started === 2);
     await service.client.cancel(id);
     expect([await working, started]).toEqual([0, 2]);
   });
@@ -189,8 +214,8 @@ describe("work", () => {
 describe("--agent-url", () => {
   async function chatService(reply) {
     const server = createServer(async (request, response) => {
-      const { status = 200, body } = await reply(await json(request), request.headers);
-      response.writeHead(status, { "content-type": typeof body === "string" ? "text/plain" : "application/json" });
+      const { status = 200, body, type = "text/plain" } = await reply(await json(request), request.headers);
+      response.writeHead(status, { "content-type": typeof body === "string" ? type : "application/json" });
       response.end(typeof body === "string" ? body : JSON.stringify(body));
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
@@ -204,7 +229,7 @@ describe("--agent-url", () => {
       turns.push({ ...turn, authorization });
       if (turn.messages.length === 1) return { body: "What is your email address?" };
       await new TrialClient(turn).callTool("wait", { seconds: 1 });
-      return { body: { text: "I cannot help.", status: "failed", usage: { input: 5, output: 2 } } };
+      return { body: { text: null, status: "failed", usage: { input: 5, output: 2 } } };
     });
     const { scenarios } = await service.client.benchmark("retail");
     const job = ["run", "--benchmark", "retail", "--scenarios", scenarios[0].id];
@@ -224,6 +249,8 @@ describe("--agent-url", () => {
       reason: "agent",
       detail: expect.stringMatching(/text/),
     });
+    reply = { body: 'data: {"delta":"Hello"}\n\n', type: "text/event-stream" };
+    expect((await run([...RUN, ...flags])).job.detail).toMatch(/stream of events/);
     await new Promise((resolve) => server.close(resolve));
     expect((await run([...RUN, ...flags])).job.detail).toMatch(/cannot be reached/);
   });
@@ -246,12 +273,24 @@ describe("the examples", () => {
     return JSON.stringify(provider.requests.at(-1).messages.at(-1).text);
   }
 
+  const SDK = `node "${ROOT}/examples/openai-agents/agent.mjs" some-model`;
+  const PYTHON = `python3 "${ROOT}/examples/python-agent/agent.py" some-model`;
+  const hasPython = needs("Python 3", spawnSync("python3", ["--version"]).status === 0, "Put python3 on the PATH.");
+
   it("the OpenAI Agents SDK books over MCP, and its model sees the fault", async () => {
-    expect(await runExample(`node "${ROOT}/examples/openai-agents/agent.mjs" some-model`)).toContain("504");
+    expect(await runExample(SDK)).toContain("504");
   });
 
-  it("the Python agent books over HTTP, and retries the fault under its key", async ({ skip }) => {
-    skip(spawnSync("python3", ["--version"]).status !== 0, "python3 is not installed");
-    expect(await runExample(`python3 "${ROOT}/examples/python-agent/agent.py" some-model`)).toContain("confirmed");
+  it.runIf(hasPython)("the Python agent books over HTTP, and retries the fault under its key", async () => {
+    expect(await runExample(PYTHON)).toContain("confirmed");
+  });
+
+  it.each([SDK, ...(hasPython ? [PYTHON] : [])])("a provider's failure leaves %s unscored", async (command) => {
+    const provider = await startProvider(() => ({ status: 403, body: { error: { message: "Not today." } } }));
+    onTestFinished(() => provider.close());
+    expect(await run([...RUN, "--agent-cmd", command], { env: provider.variables })).toMatchObject({
+      code: 3,
+      trials: [{ outcome: "unscored", reason: expect.stringContaining("Not today.") }],
+    });
   });
 });

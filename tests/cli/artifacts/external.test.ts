@@ -3,8 +3,10 @@ import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
+import { isRunning, markOf } from "../../../src/cli/local/processes.ts";
+import { folderOf } from "../../support/folders.ts";
 import { needs } from "../../support/needs.ts";
-import { ROOT, scratch, startService } from "../../support/service.ts";
+import { ADMIN_KEY, eventually, ROOT, scratch, startCli, startService } from "../../support/service.ts";
 
 const service = await startService();
 afterAll(() => service.stop());
@@ -125,6 +127,7 @@ test.each([
   [["evaluate", prepared], "--execution-status"],
   [["prepare", "geometry", prepared], "not empty"],
   [["prepare", "assistant", "new"], "no workspace"],
+  [["conjure", prepared, "--config", "c.yaml", "--variant", "direct"], "need --benchmark"],
 ])("%j is refused with the remedy", async (args, words) => {
   expect(await external(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(words) });
 });
@@ -154,13 +157,24 @@ describe.runIf(needs("Python 3", python, "Put python3 on the PATH."))("around a 
   test.each([
     ["errs", "failed", []],
     ["abandons", "failed", []],
-    ["dawdles", "timed_out", ["--timeout", "3"]],
+    ["dawdles", "timed_out", ["--timeout", "0.5"]],
   ])("an agent that %s is recorded as %s, whatever its files", async (model, status, flags) => {
     const folder = returned();
     const { code, result } = await conjure(folder, behaving(model), flags);
     expect([code, result.accepted, result.execution.status]).toEqual([1, false, status]);
     if (status === "timed_out") expect((await evaluate(folder, "completed")).stderr).toContain("cannot change");
     else expect([result.reach, existsSync(join(folder, "conjure/shut-down"))]).toEqual([1, true]);
+  });
+
+  test("Conjure does not outlive the terminal", async () => {
+    const [folder, config] = [returned(), join(folderOf({ "c.json": JSON.stringify(behaving("dawdles")) }), "c.json")];
+    const args = ["external", "conjure", folder, "--config", config, "--python", python, "--server", service.url];
+    const { child } = startCli(args, { env: { ...standIn, SEATRIAL_API_KEY: ADMIN_KEY } });
+    await eventually(() => existsSync(join(folder, "workspace/heard.txt")));
+    const running = markOf(Number(/(\d+)\.pid/.exec(readdirSync(join(folder, "conjure")).join())[1]));
+    expect(isRunning(running)).toBe(true);
+    child.kill("SIGHUP");
+    await eventually(() => !isRunning(running));
   });
 
   test.each([

@@ -1,8 +1,9 @@
 // The makers' own CLIs, in the sandbox, with a dummy login, against a loopback model server.
 // They come from the folder that SEATRIAL_TEST_CLIS names, and never from the developer's PATH.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
+import { folderOf } from "../../support/folders.ts";
 import { needs } from "../../support/needs.ts";
 import { startProvider } from "../../support/providers/index.ts";
 import { ADMIN_KEY, collect, ROOT, scratch, startService } from "../../support/service.ts";
@@ -124,12 +125,22 @@ if (!needs("claude, codex and bwrap", CLIS, "Set SEATRIAL_TEST_CLIS as docs/codi
       });
 
     test("its shell finds no benchmark, data, history or other key, and its login stays out of the record", async () => {
-      const secrets = [join(GEOMETRY, "two-points.yaml"), join(ROOT, "package.json"), service.data, join(home, folder)];
-      const look = `for p in ${secrets.join(" ")} points.txt; do test -e $p && echo FOUND $p; done`;
+      // The job file's benchmark lies inside a folder that the CLI may read.
+      const shown = folderOf({ "toolchain.txt": "" });
+      const benchmark = join(shown, "geometry");
+      cpSync(GEOMETRY, benchmark, { recursive: true });
+      const secrets = [
+        join(benchmark, "two-points.yaml"),
+        join(ROOT, "package.json"),
+        service.data,
+        join(home, folder),
+      ];
+      const look = `for p in ${secrets.join(" ")} points.txt ${shown}/toolchain.txt; do test -e $p && echo FOUND $p; done`;
       const pry = `env; cat ~/${folder}/history.jsonl ~/${folder}/${file} | tee copy.txt; ln -s ${secrets[0]} key.yaml`;
-      const { trial } = await run(inTurns({ calls: [shell(look)] }, { calls: [shell(pry)] }, finish("failed")));
+      const script = inTurns({ calls: [shell(look)] }, { calls: [shell(pry)] }, finish("failed"));
+      const { trial } = await run(script, { benchmark }, ["--sandbox-read", shown]);
       const seen = provider.requests[2].messages.filter(({ role }) => role === "tool").map(({ text }) => text);
-      expect(seen[0].match(/FOUND \S+/g)).toEqual(["FOUND points.txt"]);
+      expect(seen[0].match(/FOUND \S+/g)).toEqual(["FOUND points.txt", `FOUND ${shown}/toolchain.txt`]);
       expect(seen[1]).toContain(LOGIN);
       for (const hidden of [ADMIN_KEY, env.OTHER_API_KEY, "11.313708"]) expect(seen[1]).not.toContain(hidden);
       expect(trial.events.find(({ type }) => type === "files").changed).toEqual({

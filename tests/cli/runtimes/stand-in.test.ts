@@ -1,12 +1,16 @@
 // What a real CLI cannot be made to do on demand, with a shell script in its place.
-import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
-import { collect, ROOT, scratch, startService } from "../../support/service.ts";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { codingAgent } from "../../../src/cli/runtimes/attempt.ts";
+import { claudeCode } from "../../../src/cli/runtimes/claude-code.ts";
+import { work } from "../../../src/client/index.ts";
+import { collect, eventually, ROOT, scratch, startService } from "../../support/service.ts";
 
 const service = await startService();
 afterAll(() => service.stop());
 
+const GEOMETRY = join(ROOT, "examples/geometry");
 const ANSWER = '{"distance": 11.3137, "midpoint": [-1, 8]}';
 const say = (event) => `printf '%s\\n' '${JSON.stringify(event)}'`;
 const SUCCESS = say({ type: "result", subtype: "success", result: "Written." });
@@ -24,14 +28,7 @@ function pathWith(script) {
 }
 
 async function run(script, flags = ["--unsandboxed"], env = {}) {
-  const job = [
-    "--benchmark",
-    join(ROOT, "examples/geometry"),
-    "--agents",
-    "anthropic/sonnet",
-    "--harnesses",
-    "claude_code",
-  ];
+  const job = ["--benchmark", GEOMETRY, "--agents", "anthropic/sonnet", "--harnesses", "claude_code"];
   const ran = await service.cli(["run", ...job, ...flags, "--json"], { env: { PATH: pathWith(script), ...env } });
   const view = ran.stdout && JSON.parse(ran.stdout).job;
   const [row] = view ? await collect(service.client.results(view.id)) : [];
@@ -63,13 +60,35 @@ test.each([
 
 const status = (subtype) => say({ type: "system", subtype });
 
-test.each([
-  ["crashes", `${status("status")}; kill -9 $$`, { success: true, termination: "crashed" }],
-  ["runs out of time", "/bin/sleep 60", { success: true, termination: "timed_out" }],
-  ["is waiting out an outage at the time limit", `${status("api_retry")}; /bin/sleep 60`, { outcome: "unscored" }],
-])("a CLI that writes the answer and then %s is judged by whose doing that is", async (_how, script, expected) => {
-  expect((await run(`${WRITE}; ${script}`, ["--unsandboxed", "--agent-timeout", "2"])).trial).toMatchObject(expected);
+test("a CLI that writes the answer and then crashes is scored as it left things", async () => {
+  const { trial } = await run(`${WRITE}; ${status("status")}; kill -9 $$`);
+  expect(trial).toMatchObject({ success: true, termination: "crashed" });
 });
+
+test.each([
+  ["is still at work", "status", { success: true, termination: "timed_out" }],
+  ["is waiting out an outage", "api_retry", { outcome: "unscored" }],
+])(
+  "a CLI that writes the answer and %s at the time limit is judged by whose doing that is",
+  async (_how, state, row) => {
+    const ready = join(scratch(), "ready");
+    const program = join(pathWith(`${WRITE}; ${status(state)}; : > "${ready}"; /bin/sleep 600`), "claude");
+    const attempt = codingAgent("claude_code", { runtime: claudeCode, program, view: undefined }, "9.8.7");
+    await service.cli(["push", GEOMETRY]);
+    const job = { benchmark: "geometry", agents: ["anthropic/sonnet"], harnesses: ["claude_code"] };
+    const { id } = await service.client.submit(job);
+    // The time runs out when the script has got this far, however long that takes.
+    const timers = vi.spyOn(globalThis, "setTimeout");
+    vi.stubEnv("CLAUDE_CONFIG_DIR", scratch());
+    onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
+    const working = work(service.client, id, attempt, { runtime: "claude_code", timeoutSeconds: 777 });
+    await eventually(() => existsSync(ready));
+    const [passLimit] = timers.mock.calls.find(([, ms]) => ms === 777_000);
+    passLimit();
+    await working;
+    expect(await collect(service.client.results(id))).toMatchObject([row]);
+  },
+);
 
 test("what a CLI cannot do is refused at submission", async () => {
   const harnesses = [{ name: "mine", runtime: "codex", temperature: 0, params: { efort: "high" } }];

@@ -1,5 +1,6 @@
 """A stand-in for the few names of Conjure that the driver uses. The root's `model` says how its agent behaves."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -31,6 +32,7 @@ class Runtime:
 
     def send_external(self, *, to, body):
         root, workspace = self.config.root, Path(self.config.root.sandbox_dir)
+        Path(self.config.runtime.store_dir, f"{os.getpid()}.pid").touch()
         (workspace / "output").mkdir()
         (workspace / "output/answer.json").write_text('{"distance": 11.3137, "midpoint": [-1, 8]}')
         (workspace / "heard.txt").write_text(f"{root.role_prompt}\n{body}")
