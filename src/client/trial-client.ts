@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { ToolListing } from "../benchmark/source.ts";
 import type { Claim, finishSchema, Heard, Pulse, Standing, UsageReport } from "../job/claims.ts";
-import { ApiError, Transport } from "./transport.ts";
+import { ApiError, connectionHeaders, Transport } from "./transport.ts";
 
 /** A tool's answer as it came over the wire. An injected fault is one too. */
 export interface ToolAnswer {
@@ -31,7 +31,7 @@ export class TrialClient {
     const { server, apiKey } = this.#transport.address;
     const response = await fetch(`${server}/tools/${encodeURIComponent(tool)}`, {
       method: "POST",
-      headers: { authorization: `Bearer ${apiKey}`, "content-type": "application/json" },
+      headers: { ...connectionHeaders(server), authorization: `Bearer ${apiKey}`, "content-type": "application/json" },
       body: JSON.stringify(args),
       signal,
     });

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client } from "../../src/client/index.ts";
+import { connectionHeaders } from "../../src/client/transport.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const MAIN = join(ROOT, "dist/cli/main.js");
@@ -84,7 +85,7 @@ export async function startService({ env = {}, data = scratch(), port = 0 } = {}
       fetch(url + path, {
         ...(json !== undefined && { method: "POST", body: JSON.stringify(json) }),
         ...init,
-        headers: { ...(key && { authorization: `Bearer ${key}` }), ...headers },
+        headers: { ...connectionHeaders(url), ...(key && { authorization: `Bearer ${key}` }), ...headers },
       }),
     /** A command against this service. */
     cli: (args, options = {}) =>
