@@ -7,6 +7,7 @@ import { surveyLoadouts } from "../host/survey.ts";
 import { sourceFlaw } from "../host/tool-sources.ts";
 import { addressFlaw } from "../job/addresses.ts";
 import { resolveAxes } from "../job/axes.ts";
+import { evolutionFlaws } from "../job/evolution.ts";
 import { JOB_FORMAT, type Job } from "../job/job.ts";
 import { type ModelUse, modelUses } from "../job/model-uses.ts";
 import { extendPlan, type Plan, trialCount } from "../job/plan.ts";
@@ -122,7 +123,12 @@ function planOf(
 
 /** Checks a job against what this server is set up for, and notes whether all its models have a price. */
 export async function vetJob(env: Env, job: Job, capped: boolean): Promise<Job> {
-  const flaws = [...judgeFlaws(job.grading.judge), ...lineageFlaws(job.plan), ...runtimeFlaws(job)];
+  const flaws = [
+    ...judgeFlaws(job.grading.judge),
+    ...lineageFlaws(job.plan),
+    ...runtimeFlaws(job),
+    ...evolutionFlaws(job.spec.evolution, job.loadouts),
+  ];
   for (const [at, { params }] of Object.values(job.harnesses).entries()) {
     const detail = paramsFlaw(params);
     if (detail) flaws.push({ detail, pointer: `/harnesses/${at}/params` });

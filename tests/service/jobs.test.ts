@@ -89,6 +89,7 @@ describe("a bad job", () => {
     [{ faults: { kinds: ["lost-ack"] } }, "/faults/kinds/0", 'Did you mean "lost_ack"?'],
     [{ faults: { intensities: [30] } }, "/faults/intensities/0", "<=1"],
     [{ loadouts: ["defualt"] }, "/loadouts/0", 'Did you mean "default"?'],
+    [{ evolution: { model: "stub" } }, "/evolution/model", "No loadout of the job evolves"],
     [{ judge: { mode: "llm" } }, "/judge/model", "needs a model"],
     [{ trials: LIMITS.trialsPerJob }, "/trials", "the limit is 4000000"],
     [{ webhook: { url: "http://localhost/", secret: "short" } }, "/webhook/secret", "base64"],
