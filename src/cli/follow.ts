@@ -48,7 +48,11 @@ export async function follow(
     (one) => one !== undefined,
   );
   const document = Object.assign({ job, metrics }, ...addenda.map(({ fields }) => fields));
-  answer(flags, document, () => [summaryText(job, metrics), ...addenda.map(({ text }) => text)].join("\n\n") + ending);
+  answer(
+    flags,
+    document,
+    () => [summaryText(job, metrics, process.stdout.columns), ...addenda.map(({ text }) => text)].join("\n\n") + ending,
+  );
   if (job.trials.unscored > 0) note(await whyUnscored(job, service));
   const advice = adviceOn(job, service);
   if (advice) note(advice);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { JobRequest } from "../../job/spec.ts";
+import { wrapped } from "../../reports/text.ts";
 import { numberFlag } from "../flags.ts";
 import { adjusted, follow, withFollowFlags } from "../follow.ts";
 import { examples } from "../output.ts";
@@ -39,9 +40,8 @@ async function doubleCharge(job: string, { client, flags }: Service): Promise<st
   }
   const [row] = found.sort((a, b) => a.calls + a.faults.length - (b.calls + b.faults.length));
   if (!row) return "Under this seed, no lost acknowledgement led to a second booking.";
-  return [
-    `In ${row.scenario} a booking went through but its acknowledgement was lost. The naive agent`,
-    "tried again, charged the card twice, and reported that all was well. See for yourself:",
-    `  seatrial show ${row.trial_id}${flags}`,
-  ].join("\n");
+  const story =
+    `In ${row.scenario} a booking went through but its acknowledgement was lost. The naive agent tried again, ` +
+    "charged the card twice, and reported that all was well. See for yourself:";
+  return `${wrapped(story, "", process.stdout.columns || undefined)}\n  seatrial show ${row.trial_id}${flags}`;
 }

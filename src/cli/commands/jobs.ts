@@ -42,5 +42,5 @@ export function jobsText(jobs: JobView[]): string {
     created_at.slice(0, 16).replace("T", " "),
   ]);
   const head = ["job", "name", "benchmark", "status", "graded", "unscored", "cost", "created (UTC)"];
-  return tableText({ head, rows, right: [4, 5, 6] });
+  return tableText({ head, rows, right: [4, 5, 6], spare: [7, 1, 6] }, process.stdout.columns);
 }
