@@ -8,8 +8,10 @@ export function nearest(name: string, known: readonly string[]): string | undefi
   if (known.length === 0 || name.length > NAME_CHARS_MAX) return undefined;
   const wanted = name.toLowerCase();
   const best = closest(wanted, known);
-  if (distance(wanted, best) <= Math.max(2, best.length / 3)) return best;
-  return wanted.length < 3 ? undefined : known.find((other) => other.includes(wanted) || wanted.includes(other));
+  // Two edits turn any name of two letters into any other, and a very short name is part of many.
+  if (distance(wanted, best) <= Math.min(best.length - 1, Math.max(2, best.length / 3))) return best;
+  const within = (part: string, whole: string): boolean => part.length > 2 && whole.includes(part);
+  return known.find((other) => within(wanted, other) || within(other, wanted));
 }
 
 /** `Unknown key "trails". Did you mean "trials"?`, or the known names when none is near. */

@@ -6,6 +6,7 @@ import { diff } from "../../src/values/diff.ts";
 import { matchesGlob } from "../../src/values/glob.ts";
 import { parseInput } from "../../src/values/invalid.ts";
 import { canonical, equal, valueAt } from "../../src/values/json.ts";
+import { nearest } from "../../src/values/suggest.ts";
 
 test("a glob agrees with the regular expression that it stands for", () => {
   const over = (...letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 8 });
@@ -43,4 +44,14 @@ test.each([
   [{ agents: [null] }, "/agents/0: Invalid input: expected string or object"],
 ])("%j, which fits no form of its field, is told the forms", (fields, message) => {
   expect(() => parseInput(jobSpecSchema, { benchmark: "assistant", agents: ["stub"], ...fields })).toThrow(message);
+});
+
+test.each([
+  ["trails", "trials"],
+  ["ass", "as"],
+  ["max_trials_each", "trials"],
+  ["say", undefined],
+  ["tasks", undefined],
+])("the name nearest to %s is %s", (name, guess) => {
+  expect(nearest(name, ["as", "trials"])).toBe(guess);
 });
