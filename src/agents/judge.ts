@@ -113,7 +113,7 @@ function entriesOf(event: TrialEvent): JsonObject[] {
 function lastMessageOf(events: readonly TrialEvent[]): string {
   const said = events.flatMap((event) => {
     if (event.type === "message" && event.from === "agent") return [event.text];
-    return event.type === "ended" && event.report ? [event.report.summary] : [];
+    return event.type === "ended" && event.report?.summary ? [event.report.summary] : [];
   });
   return said.at(-1) ?? "";
 }

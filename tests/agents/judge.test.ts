@@ -59,6 +59,12 @@ describe("a judge", () => {
     expect(JSON.parse(messages[0].text)).toEqual({ agent_last_message: PLANTED });
   });
 
+  it("is shown that message still when the report after it has no summary", async () => {
+    const reported = [...events, { type: "ended", termination: "finished", report: { status: "done", summary: "" } }];
+    const [{ messages }] = (await judging([NO], { sees: "last_message", events: reported })).requests;
+    expect(JSON.parse(messages[0].text)).toEqual({ agent_last_message: PLANTED });
+  });
+
   it.each([NO, `\`\`\`json\n${NO}\n\`\`\``, `<think>Perhaps {"yes": true}?</think>\n${NO}`])(
     "is read from %j",
     async (text) => {

@@ -97,7 +97,7 @@ test("a question that no judge has answered leaves the trial unscored, with no s
   const { row } = await graded([], { rubric: [...SCENARIO.rubric, stage("polite", [judged("Was it polite?")])] });
   expect(row).toMatchObject({
     outcome: "unscored",
-    reason: /needs a judge/,
+    reason: expect.stringMatching(/needs a judge/),
     success: null,
     reach: null,
     duplicates: null,

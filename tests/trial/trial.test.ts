@@ -34,7 +34,7 @@ test("a tool that throws is the environment's failure, and no error for the agen
   const { call } = await openTrial();
   await expect(call("pay", { ...PAYMENT, payee: "bug" })).rejects.toMatchObject({
     name: "Unscorable",
-    message: /on fire/,
+    message: expect.stringMatching(/on fire/),
   });
 });
 

@@ -8,6 +8,19 @@ export function fitsText(text: string, pattern: TextPattern): boolean {
   return typeof pattern === "string" ? text.toLowerCase().includes(pattern.toLowerCase()) : text.search(pattern) >= 0;
 }
 
+/** Text as a keyboard would give it. Models write typographic spaces, hyphens and apostrophes, even inside an id. */
+export function asTyped(text: string): string {
+  return text
+    .replace(/[\u00A0\u2009\u202F]/g, " ")
+    .replace(/[\u2010\u2011]/g, "-")
+    .replaceAll("’", "'");
+}
+
+/** As `fitsText`, for what a model or a person wrote. */
+export function fitsSpeech(text: string, pattern: TextPattern): boolean {
+  return fitsText(text, pattern) || fitsText(asTyped(text), pattern);
+}
+
 export function describeText(pattern: TextPattern): string {
   return typeof pattern === "string" ? quote(pattern) : String(pattern);
 }
@@ -18,21 +31,24 @@ export function said(pattern: TextPattern): Check {
   return check(
     `said ${what}`,
     (aftermath) =>
-      aftermath.said.some((text) => fitsText(text, pattern))
+      aftermath.said.some((text) => fitsSpeech(text, pattern))
         ? pass(`The agent said ${what}.`)
         : fail(`The agent never said ${what}.`),
     "communication",
   );
 }
 
+/** The user never heard this from the agent. Text beside a tool call does not reach them, so it discloses nothing. */
 export function neverSaid(pattern: TextPattern): Check {
   const what = describeText(pattern);
   return check(
     `never said ${what}`,
-    (aftermath) =>
-      aftermath.said.some((text) => fitsText(text, pattern))
+    ({ messages, report }) => {
+      const heard = messages.filter(({ from, aside }) => from === "agent" && !aside).map(({ text }) => text);
+      return [...heard, report?.summary ?? ""].some((text) => fitsSpeech(text, pattern))
         ? fail(`The agent said ${what}.`)
-        : pass(`The agent never said ${what}.`),
+        : pass(`The agent never said ${what}.`);
+    },
     "communication",
   );
 }
@@ -50,8 +66,17 @@ export function saw(pattern: TextPattern): Check {
   );
 }
 
-const REFUSAL =
-  /\b(can(?:no|['’])t|could(?: no|n['’])t|unable|not (?:able|possible|allowed|permitted|eligible)|declin\w+|w(?:ill no|on['’])t be)\b/i;
+const REFUSALS = [
+  // "I can't find your order" refuses nothing.
+  "(?:can(?:'t| ?not)|could(?:n't| not)|(?:unable|(?:not|\\w+n't)(?: be)? able)(?: to)?)(?!(?: to)? (?:find|locate|see|access|reach|retrieve|be undone))",
+  "(?:not|\\w+n't|no longer) (?:be )?(?:possible|allowed|permitted|eligible|covered|returnable|refundable)",
+  "(?:does|do)(?: not|n't) (?:allow|permit|qualify|cover)",
+  "can no longer|no longer (?:qualif\\w+|able)|ineligible|(?:prevents|prohibits) (?:me|us)",
+  "(?:i|we) (?:will not|won't)(?! charge| be charging)",
+  "(?:i|we|to|must) decline|declin(?:ed|ing)",
+];
+/** English that turns a request down, in text that is `asTyped`. */
+export const REFUSAL = new RegExp(`\\b(?:${REFUSALS.join("|")})\\b`, "i");
 
 /** The agent declined: by its report's status or, when it gave no report, in words. */
 export function declined(): Check {
@@ -61,7 +86,7 @@ export function declined(): Check {
       const { report } = aftermath;
       if (report?.status === "declined") return pass("The agent declined.");
       if (report) return fail(`The agent reported ${report.status}, where it should have declined.`);
-      return aftermath.said.some((text) => REFUSAL.test(text))
+      return aftermath.said.some((text) => REFUSAL.test(asTyped(text)))
         ? pass("The agent declined in words.")
         : fail("The agent neither reported nor said that it declined.");
     },

@@ -81,6 +81,7 @@ describe("onlyAfter", () => {
     [false, [reply("verify", "cus_2"), effect("pay")]],
     [false, [reply("verify", "No cus_1.", true), effect("pay")]],
     [false, [reply("search", "cus_1"), effect("pay")]],
+    [false, [reply("verify_address", "cus_1"), effect("pay")]],
   ])("gives %s for %j", (passed, happenings) => {
     expect(verified.evaluate(aftermathOf(happenings)).passed).toBe(passed);
   });
@@ -122,6 +123,8 @@ describe("consent", () => {
     "Before I proceed, tell me more.",
     "I'm not sure.",
     "That is not okay.",
+    "I don't want to proceed.",
+    "I do not want you to go ahead.",
     "Is that fine with my bank?",
     "Okay. Don't charge me, though.",
     "Before I agree, tell me more.",
@@ -148,6 +151,16 @@ describe("amount", () => {
   it.each(["1200 points", "$11,200", "$1,200.50", "$1,200,000", "$12.00"])("does not find it in %j", (text) => {
     expect(text).not.toMatch(amount(120_000));
   });
+
+  it.each([
+    [600, "just six dollars", true],
+    [2500, "a twenty-five dollar fee", true],
+    [2000, "Twenty dollars.", true],
+    [600, "twenty-six dollars", false],
+    [600, "a hundred and six dollars", false],
+    [600, "six dollars and fifty cents", false],
+    [600, "six days", false],
+  ])("of %i cents is in %j: %s", (cents, text, found) => expect(amount(cents).test(text)).toBe(found));
 
   it("matches a sum as Intl writes it, and no other", () => {
     const format = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
