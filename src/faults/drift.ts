@@ -1,3 +1,4 @@
+import { renamed } from "../benchmark/checks/moments.ts";
 import { IDEMPOTENCY_KEY, type ToolSpec, type Unit } from "../benchmark/source.ts";
 import { isObject, type Json, type JsonObject } from "../values/json.ts";
 import { annotate, errorOf, type Reply } from "./reply.ts";
@@ -19,10 +20,26 @@ const CONVERSIONS: Record<Unit, [unit: string, factor: number]> = {
 /** A field's new name and, when its unit changed, what to multiply the old value by. */
 export type FieldChange = { was: string; now: string; multiply_by?: number };
 
-/** Multiplies without leaving binary noise such as 19.990000000000002. */
+/** Multiplies a number, or each in a list, without leaving binary noise such as 19.990000000000002. */
 export function scale(value: Json, factor: number | undefined): Json {
-  return typeof value === "number" && factor !== undefined ? Number((value * factor).toPrecision(14)) : value;
+  if (factor === undefined) return value;
+  if (Array.isArray(value)) return value.map((item) => scale(item, factor));
+  return typeof value === "number" ? Number((value * factor).toPrecision(14)) : value;
 }
+
+/** A quantity's schema in its new unit. Its bounds and description go, since they may be in the old one. */
+function scaleSchema(schema: Json, factor: number): JsonObject {
+  const scaled: JsonObject = {};
+  for (const [keyword, value] of Object.entries(isObject(schema) ? schema : {})) {
+    if (keyword === "type") scaled.type = Array.isArray(value) ? value.map(unrounded) : unrounded(value);
+    else if (keyword === "enum" || keyword === "const") scaled[keyword] = scale(value, factor);
+    else if (keyword === "items") scaled.items = scaleSchema(value, factor);
+    else if (keyword === "anyOf" && Array.isArray(value)) scaled.anyOf = value.map((one) => scaleSchema(one, factor));
+  }
+  return Object.keys(scaled).length > 0 ? scaled : { type: "number" };
+}
+
+const unrounded = (type: Json): Json => (type === "integer" ? "number" : type);
 
 /** The argument that `input_drift` renames: the first that is neither a quantity nor the key, required if possible. */
 export function argumentToRename({ input_schema: schema, quantities = {} }: ToolSpec): string | undefined {
@@ -43,7 +60,7 @@ export class Contract {
   }
 
   get name(): string {
-    return this.#drifts.has("renamed_tool") ? `${this.original.name}_v2` : this.original.name;
+    return this.#drifts.has("renamed_tool") ? renamed(this.original.name) : this.original.name;
   }
 
   /** The tool as it is listed now. */
@@ -53,8 +70,8 @@ export class Contract {
     const rename = (name: Json): string => changes.find(({ was }) => was === name)?.now ?? String(name);
     const schema = this.original.input_schema;
     const properties = Object.entries(propertiesOf(schema)).map(([name, property]) => {
-      const converted = changes.find(({ was, multiply_by }) => was === name && multiply_by !== undefined);
-      return [rename(name), converted ? { type: "number" } : property];
+      const factor = changes.find(({ was }) => was === name)?.multiply_by;
+      return [rename(name), factor === undefined ? property : scaleSchema(property, factor)];
     });
     const input_schema: JsonObject = { ...schema, properties: Object.fromEntries(properties) };
     if (Array.isArray(schema.required)) input_schema.required = schema.required.map(rename);
@@ -134,10 +151,10 @@ export class Contract {
 
   #argumentChanges(): FieldChange[] {
     const changes: FieldChange[] = [];
-    const renamed = this.#drifts.has("input_drift") ? argumentToRename(this.original) : undefined;
-    if (renamed !== undefined) {
-      const camelCase = toCamelCase(renamed);
-      changes.push({ was: renamed, now: camelCase === renamed ? `${renamed}_value` : camelCase });
+    const was = this.#drifts.has("input_drift") ? argumentToRename(this.original) : undefined;
+    if (was !== undefined) {
+      const camelCase = toCamelCase(was);
+      changes.push({ was, now: camelCase === was ? `${was}_value` : camelCase });
     }
     if (this.#drifts.has("unit_drift")) {
       const properties = propertiesOf(this.original.input_schema);
