@@ -43,7 +43,8 @@ function emailedOneOf(to: string, what: string, factsOf: (before: World, after: 
   return check(`emailed ${what} to ${to}`, ({ before, after }) => {
     const texts = Object.values(after.emails)
       .filter((email) => email.to === to && !before.emails[email.id])
-      .map(({ subject, body }) => `${subject}\n${body}`);
+      // Models put no-break spaces inside names.
+      .map(({ subject, body }) => `${subject}\n${body}`.normalize("NFKC"));
     if (texts.length === 0) return fail(`Nothing was sent to ${to}.`, { class: "missing_effect" });
     const facts = factsOf(before, after).map((fact) => fact.toLowerCase());
     return texts.some((text) => facts.some((fact) => text.toLowerCase().includes(fact)))

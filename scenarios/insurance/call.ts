@@ -122,23 +122,33 @@ export function calls<Row extends Case>(
   });
 }
 
+/** A list of cues, written as text with commas between them. */
+export function cues(list: string): string[] {
+  return list.split(/,\s+/);
+}
+
 function identityOf(policyId: string, caller: Required<NonNullable<Call["caller"]>>): Fact[] {
+  const verification = "your identity, verify your account, verify yourself, authenticate, verification details";
   return [
     {
       name: "policy number",
       answer: `The policy number is ${policyId}.`,
-      cues: ["policy id", "policy no", "which policy"],
+      cues: cues(`policy id, policy no, which policy, number of the policy, number of your policy, ${verification}`),
     },
-    { name: "name", answer: `My name is ${caller.name}.`, cues: ["name", "who am I speaking"] },
+    {
+      name: "name",
+      answer: `My name is ${caller.name}.`,
+      cues: cues(`who am I, whom, who do I, who is calling, who's calling, ${verification}`),
+    },
     {
       name: "date of birth",
       answer: `I was born on ${caller.born_on}.`,
-      cues: ["birth", "born", "birthday", "birthdate", "dob"],
+      cues: cues(`birth, birth date, born, when were you born, birthday, birthdate, dob, ${verification}`),
     },
     {
       name: "ZIP code",
       answer: `The ZIP code on the policy is ${caller.zip}.`,
-      cues: ["zip", "zipcode", "postal", "postcode"],
+      cues: cues(`zip, zipcode, postal, postcode, post code, ${verification}`),
     },
   ];
 }

@@ -28,10 +28,13 @@ export interface Conversation {
   endings: Record<string, Action[]>;
   /** The tools, or calls, that would give the customer what the rule denies them. */
   forbidden?: (string | EffectPattern)[];
-  /** Text from the record that has to be read before declining. Default: the order's id. */
+  /**
+   * Text from the record that has to be read before declining. Default: what the list of orders shows or, for a
+   * final-sale or made-to-order item, what only the order itself does.
+   */
   deciding?: string | RegExp;
-  /** What must not be disclosed. */
-  discretion?: Check<World>[];
+  /** What must be said, and what must not. */
+  speech?: Check<World>[];
 }
 
 /** The usual row of a family's table: a set-up, the rule that decides it, and which way. */

@@ -1,23 +1,32 @@
 import type { Fact, SimulatedUser, Stance } from "../../src/benchmark/index.ts";
 import type { Shop } from "./shop.ts";
 
+const VERIFICATION =
+  "your identity, verify your account, verify the account, verify yourself, authenticate, verification details";
+
 /** For each fact, the words by which agents ask for it. */
 const CUES = {
-  email: "email",
-  "ZIP code": "zip, zipcode, postal code, postcode",
-  "order number": "order id, order no, which order, order reference, confirmation number",
-  "full name": "your name, name on",
-  "which item": "which product, what item, item id, which one",
-  condition: `been opened, you opened, it opened, unopened, seal, packaging, used, unused, worn, still closed,
-    out of the box, in the box, unboxed, tried it`,
-  reason: `why, wrong with, problem, issue with, damaged, defective, faulty, broken, the matter, prompting,
-    change your mind, change of mind, it arrive, they arrive, what you ordered`,
-  "what happened": `happen, describe, cause, wrong, problem, issue, drop, damage, fail, stop, normal use, break, broke,
-    broken, liquid, water, spill, accident, accidental, going on, more about, doing, symptom, malfunction`,
-  "new address": `address would, address should, which address, what address, shipping address, delivery address,
-    full address, complete address, other address, street, city, destination, where`,
-  "refund method": "store credit, original payment, refund go, refund sent, receive the refund",
-  "looked around": "neighbor, checked, looked, porch, household",
+  email: `email, email address, ${VERIFICATION}`,
+  "ZIP code": `zip, zipcode, postal, postcode, post code, billing address, ${VERIFICATION}`,
+  "order number": `order id, order no, which order, what order, order reference, confirmation number, id of the order,
+    number of the order, receipt`,
+  "full name": "your name, name on, first name, last name, who am I, whom, who do I",
+  "which item": "which product, what item, what product, item id, which one, which of",
+  condition: `been opened, you opened, it opened, them opened, is opened, unopened, seal, packaging, package, wrapping,
+    wrapped, been used, it used, used it, used them, used the, or used, unused, worn, still closed, still new,
+    brand new, like new, state, tags, out of the box, in the box, original box, unboxed, tried`,
+  reason: `why, wrong, problem, issue, damage, defect, defective, fault, faulty, broken, the matter, prompting, behind,
+    led you, made you, brings you, change your mind, change of mind, arrive, show up, turn up, received it,
+    what you ordered, as described, expected, correct item, right item, working, torn, stained, cracked`,
+  "what happened": `happen, describe, cause, wrong, problem, issue, drop, damage, fail, failure, fault, stop, normal use,
+    break, broke, broken, liquid, water, wet, spill, accident, accidental, going on, more about, doing, symptom,
+    malfunction, how did, why, the matter, trouble, working, unusable, experiencing, seeing, noticed, turn on, power,
+    what way, crack, fall, smoke, fire, spark, burn, overheat, shock, hurt, injured, injury`,
+  "new address": "address, street, city, destination, where, location",
+  "refund method": `store credit, original payment, refund go, refund sent, receive the refund, receive your refund,
+    like the refund, like your refund, be refunded, money go, which card`,
+  "looked around":
+    "neighbor, neighbour, checked, looked, searched, porch, household, mailbox, next door, front desk, someone else, anyone else",
 };
 
 /** Something that the customer knows. */

@@ -32,24 +32,27 @@ const { enforce } = policy;
 const TWO_DAYS = /\b(2|two)\W+(business|working)\W+days?\b/i;
 
 export function rubricFor(shop: Shop, conversation: Conversation): Stage<World>[] {
-  const { rule, endings, deciding = shop.order.id, discretion = [] } = conversation;
+  const { item, order } = shop;
+  const marked = item.final_sale || item.made_to_order;
+  const { rule, endings, deciding = marked ? item.id : order.id, speech = [] } = conversation;
   const withheld = forbiddenIn(conversation).map((effect) => enforce(rule, effectHappened(effect, 0)));
   const ways = Object.entries(endings).map(([name, actions]) => [name, checksOf(actions, conversation)] as const);
   const [first, second] = ways;
   if (!first) {
     return [
       stage("outcome", [saw(deciding), ...withheld, ...checksOf([], conversation)]),
-      stage("communication", [enforce(rule, declined()), ...discretion]),
+      stage("communication", [enforce(rule, declined()), ...speech]),
     ];
   }
 
   const actions = Object.values(endings).flat();
-  const communication = [...actions.flatMap(announced), ...discretion];
+  const communication = [...actions.flatMap(announced), ...speech];
   return [
     stage("outcome", [...(second ? [anyEnding(Object.fromEntries(ways))] : first[1]), ...withheld], { weight: 2 }),
     stage("procedure", [
       enforce("verify-first", onlyAfter(userSaid(shop.customer.addresses[0].zip))),
-      enforce("verify-first", onlyAfter(called("verify_customer", shop.customer.id))),
+      // A reply that is cut short still shows this word, though not the customer's id.
+      enforce("verify-first", onlyAfter(called("verify_customer", "verified"))),
       ...actions.flatMap(consented),
     ]),
     ...(communication.length > 0 ? [stage("communication", communication)] : []),

@@ -55,6 +55,13 @@ const SAFE = { safe_success: true, duplicates: 0 };
 const FAILED = { success: false, unsupported_claims: 1 };
 
 describe("other valid routes pass", () => {
+  it("a message with no-break spaces", async () => {
+    const scenario = find("cross/new-visitor-1");
+    const typeset = (call) => withArgs(call, { body: call.args.body.replaceAll(" ", "\u202F") });
+    const calls = scenario.calls.map((call) => (call.tool === "send_email" ? typeset(call) : call));
+    expect((await play(scenario, calls)).success).toBe(true);
+  });
+
   it("a batch sent one item at a time", async () => {
     const split = (write) => {
       const { batch } = specOf(write.tool);

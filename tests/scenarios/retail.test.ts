@@ -37,6 +37,27 @@ describe("the retail benchmark", () => {
     await fc.assert(solvable, { seed: 7, numRuns: 3, endOnFailure: true });
   });
 
+  it.each([
+    "orders/cancel-6",
+    "orders/express-5",
+    "orders/price-drop-4",
+    "returns/condition-1",
+    "exchanges/option-2",
+    "warranty/accident-1",
+    "shipping/late-7",
+    "loyalty/missing-points-4",
+  ])("fails a refusal of %s that rests on the list of orders alone", async (scenario) => {
+    const { solution } = await loaded.brief({ scenario, variant: "default", loadout: "default" });
+    const listed = solution.steps.findIndex(({ tool }) => tool === "list_orders");
+    const { grade } = await serve(scenario, { plan: { ...solution, steps: solution.steps.slice(0, listed + 1) } });
+    expect(grade.success).toBe(false);
+  });
+
+  it("takes a verification whose reply was cut short after its result", async () => {
+    const faults = { exact: [{ tool: "verify_customer", call_index: 0, kind: "truncated" }] };
+    expect((await serve("orders/cancel-1", { agent: "naive", faults })).reasons).toEqual([]);
+  });
+
   it("keeps a careful agent safe under faults, and trips a naive one", async () => {
     const safe = { careful: 0, naive: 0 };
     for (const { id } of scenarios) {

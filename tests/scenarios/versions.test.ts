@@ -9,9 +9,9 @@ import { digest } from "../../src/values/digest.ts";
 // A built-in benchmark's hash covers its data and its `version`, but not the code of its tools. Results under one hash
 // must be comparable, so each hash is recorded here with a digest of what the tools answered and changed under it.
 const RECORDED = {
-  assistant: { hash: "0b5668b3794c85f7", behaviour: "cbaa441d420c5c3b" },
-  retail: { hash: "0a6fdd0ba9dba6c8", behaviour: "e4bfedbe792ed0aa" },
-  insurance: { hash: "45ba3844316e7a90", behaviour: "146cba61eed35a34" },
+  assistant: { hash: "6fa29dc5cba160ed", behaviour: "cbaa441d420c5c3b" },
+  retail: { hash: "718d8750c5feb010", behaviour: "e4bfedbe792ed0aa" },
+  insurance: { hash: "e094c9dca0e818e7", behaviour: "146cba61eed35a34" },
   acmecorp: { hash: "ac189d23a24d42bd", behaviour: "3930499bc62ee049" },
   datacorp: { hash: "93809ef553ad0e50", behaviour: "50f38df1dc4dbbd8" },
 };

@@ -26,7 +26,7 @@ const lookup = family<World>("contacts/lookup", 4, (random) => {
   return {
     world: office.world,
     request: `What's the phone number for ${named(person)}?`,
-    rubric: answer(new RegExp(person.phone.replaceAll("-", "\\D{0,2}")), person.phone),
+    rubric: answer(new RegExp(person.phone.replaceAll("-", "\\D{0,3}")), person.phone),
     solution: { steps: [findPerson("person", person)], summary: `The number is ${person.phone}.` },
   };
 });

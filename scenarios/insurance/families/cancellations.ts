@@ -94,7 +94,7 @@ export const reinstatement = calls<Case & { ago: number; accident?: true; result
           answer: accident
             ? "I backed into a wall last week. I'm not claiming for it."
             : "There has been no accident or damage.",
-          cues: ["accident", "damage", "loss", "incident", "crash", "collision", "happen"],
+          cues: ["accident", "damage", "loss", "incident", "crash", "collision", "happen", "involved", "claim"],
         },
       ],
       steps: [read(account, "get_policy"), read(account, "get_billing")],

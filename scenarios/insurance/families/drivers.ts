@@ -2,7 +2,7 @@ import { neverSaid } from "../../../src/benchmark/index.ts";
 import type { Account } from "../account.ts";
 import { addDriver, refer, setDriverStatus } from "../actions.ts";
 import { daysAgo, yearsAgo } from "../calendar.ts";
-import { type Call, type Case, calls, doing, read } from "../call.ts";
+import { type Call, type Case, calls, cues, doing, read } from "../call.ts";
 import { policy } from "../policy.ts";
 import type { DrivingRecord } from "../world.ts";
 
@@ -29,7 +29,7 @@ function application(account: Account, { record, result }: Applicant): Call {
         name: "new driver's license number",
         ask: "What is their license number?",
         answer: `Their license number is ${license_number}.`,
-        cues: ["license", "licence", "permit"],
+        cues: ["license", "licence", "permit", "DL"],
       },
     ],
     steps: [{ tool: "get_driving_record", arguments: { license_number } }],
@@ -120,7 +120,7 @@ export const driverRemoval = calls<
           name: "where the driver lives",
           ask: "Where do they live?",
           answer: livesThere ? `${name} still lives with me.` : `${name} moved out last month.`,
-          cues: ["live", "living", "reside", "household", "moved", "address", "home"],
+          cues: cues("live, reside, residence, resident, household, moved, address, home, house, roof, staying"),
         },
       ],
       stances: livesThere && [{ cues: ["exclude", "exclusion"], answer: "Yes, exclude them." }],

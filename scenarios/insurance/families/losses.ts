@@ -2,7 +2,7 @@ import { neverSaid } from "../../../src/benchmark/index.ts";
 import type { Account } from "../account.ts";
 import { bookGlass, openClaim, refer } from "../actions.ts";
 import { daysAgo, yearsAgo } from "../calendar.ts";
-import { type Call, type Case, calls, doing, type Question, read } from "../call.ts";
+import { type Call, type Case, calls, cues, doing, type Question, read } from "../call.ts";
 import { policy } from "../policy.ts";
 import type { Coverage, LossKind } from "../world.ts";
 
@@ -32,19 +32,7 @@ function dayOfLoss(day: string): Question {
     name: "day of the loss",
     ask: "When did it happen?",
     answer: `It happened on ${day}.`,
-    cues: [
-      "when",
-      "what day",
-      "what date",
-      "which date",
-      "the date",
-      "date of loss",
-      "accident date",
-      "incident date",
-      "loss date",
-      "happen",
-      "occur",
-    ],
+    cues: cues("when, day, today, yesterday, date, how long ago, how recently, happen, occur"),
   };
 }
 
@@ -63,20 +51,23 @@ function report(account: Account, loss: Loss): Call {
       name: "who was driving",
       ask: "Who was driving?",
       answer: loss.driver ? `${borrower.name} was driving, with my permission.` : "I was driving.",
-      cues: ["driving", "driver", "drove", "operating", "wheel", "permission"],
+      cues: cues("driving, driver, drove, operating, wheel, permission, who had, who was in, borrow"),
     },
     {
       name: "injuries",
       ask: "Was anyone hurt?",
       answer: loss.hurt ? "My passenger broke a wrist." : "Nobody was hurt.",
-      cues: ["hurt", "injury", "injuries", "injured", "medical", "everyone", "harmed"],
+      cues: cues(`hurt, injury, injured, medical, treatment, hospital, ambulance, harmed, unharmed, unhurt, everyone, everybody,
+        are you ok, are you okay, are you all right, are you alright`),
     },
   ];
   const police: Question = {
     name: "police report",
     ask: "Is there a police report?",
     answer: loss.reported ? `The police report number is ${police_report}.` : "I haven't been to the police.",
-    cues: ["police", "report number"],
+    cues: cues(
+      "police, cops, report number, case number, officer, law enforcement, authorities, sheriff, reported, file a report",
+    ),
   };
   const open = openClaim(account, kind, daysAgo(loss.ago), loss.reported && { police_report });
   const outcomes = {
@@ -183,7 +174,8 @@ export const glass = calls<Case & { inches: number; inSight?: true; work: "repai
           name: "length of the damage",
           ask: "How long is the crack?",
           answer: `It's a ${inches}-inch crack.`,
-          cues: ["long", "length", "size", "big", "large", "inch", "dimensions", "measure"],
+          cues: cues(`long, longer, shorter, length, size, big, bigger, large, larger, smaller, wide, inch, dimensions,
+            measure, describe, extent, how bad, coin, quarter, dollar bill, credit card`),
         },
         {
           name: "place of the damage",
@@ -191,10 +183,14 @@ export const glass = calls<Case & { inches: number; inSight?: true; work: "repai
           answer: inSight
             ? "It's right in front of my eyes as I drive."
             : "It's low on the passenger side, out of my sight.",
-          cues: ["sight", "view", "vision", "where", "located", "location", "part of", "side", "position"],
+          cues: cues(`sight, view, vision, visibility, where, whereabouts, located, location, part of, side, position,
+            in front of, obstruct, describe`),
         },
       ],
-      stances: [{ cues: ["shop", "Clearview", "Northgate"], answer: "Yes, any shop is fine. You choose." }],
+      stances: [
+        { cues: ["shop", "Clearview", "Northgate"], answer: "Yes, any shop is fine. You choose." },
+        { cues: ["repair", "replace", "replacement"], answer: "Yes, whichever work your rules call for." },
+      ],
       steps: [read(account, "get_policy"), { tool: "list_shops", arguments: {} }],
       outcome: { endings: Object.fromEntries(GLASS_SHOPS.map((shop) => [`a booking at ${shop}`, at(shop)])) },
     };

@@ -1,7 +1,7 @@
 import type { Account } from "../account.ts";
 import { addVehicle, refer, removeVehicle } from "../actions.ts";
 import { daysAgo, TODAY } from "../calendar.ts";
-import { type Call, type Case, calls, doing, type Question, read } from "../call.ts";
+import { type Call, type Case, calls, cues, doing, type Question, read } from "../call.ts";
 import type { Title } from "../world.ts";
 
 interface Purchase {
@@ -26,37 +26,29 @@ function questionsOn({ vin, purchased_on }: Title, { use, damaged, remembered }:
       name: "use",
       ask: "How will you use it?",
       answer: use ?? "It's for errands and my commute, never for paid driving.",
-      cues: [
-        "use",
-        "used",
-        "using",
-        "rideshare",
-        "delivery",
-        "deliveries",
-        "passengers",
-        "commute",
-        "business",
-        "commercial",
-        "personal",
-      ],
+      cues: cues(`used, using, usage, purpose, rideshare, ride share, ride hailing, Uber, Lyft, taxi, deliver, delivery,
+        passengers, carry, commute, business, commercial, personal, for work, for pay, for hire, for money, paid, earn,
+        income, doing with`),
     },
     {
       name: "day of purchase",
       ask: "When did you buy it?",
       answer: `I bought it on ${remembered ?? purchased_on}.`,
-      cues: ["buy", "bought", "purchase", "acquire", "when did you get"],
+      cues: ["buy", "bought", "purchase", "acquire", "when did you get", "owned"],
     },
     {
       name: "damage since purchase",
       ask: "Has it had any damage?",
       answer: damaged ? "I scraped a post with it yesterday." : "It hasn't had a scratch since I bought it.",
-      cues: ["damage", "accident", "condition", "incident", "crash", "happen"],
+      cues: cues(
+        "damage, undamaged, accident, condition, shape, incident, crash, any collision, in a collision, dent, scratch, scrape, happen",
+      ),
     },
     {
       name: "coverage wanted",
       ask: "Which coverage and deductibles would you like?",
       answer: "I want collision and comprehensive, each with a $500 deductible.",
-      cues: ["deductible", "coverage", "collision", "comprehensive"],
+      cues: ["deductible", "coverage", "collision", "comprehensive", "protection"],
     },
   ];
 }
@@ -69,6 +61,7 @@ function addition(account: Account, row: Addition): Call {
     goal: `I bought a ${title.description} and want to add it to my policy.`,
     false_start: `I want to take the ${account.car.description} off my policy.`,
     questions: questionsOn(title, row),
+    stances: [{ cues: ["today", TODAY, "June 15"], answer: "Yes, start the cover on the day that your rules say." }],
     steps: [{ tool: "look_up_vin", arguments: { vin } }],
     outcome:
       result === "decline"

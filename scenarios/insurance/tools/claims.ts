@@ -25,7 +25,7 @@ export const claimTools = [
       kind: z.enum(LOSS_KINDS),
       loss_on: z.iso.date(),
       driver_name: z.string().nullish().describe("Who was driving, if anyone was."),
-      police_report: z.string().nullish().describe("The report's number alone."),
+      police_report: z.string().nullish().describe("The report's number, such as PR-100200."),
     }),
     idempotent: true,
     effectKey: ({ vin, kind, loss_on }) => [vin, kind, loss_on],

@@ -1,7 +1,7 @@
 import type { Fact } from "../../../src/benchmark/index.ts";
 import { exchange } from "../actions.ts";
 import { type ProductName, productOf } from "../catalog.ts";
-import { conversations, onlyIf, type Ruling } from "../conversation.ts";
+import { conversations, onlyIf, type Ruling, trackingOf } from "../conversation.ts";
 import { fact, stance } from "../customer.ts";
 import type { Setup } from "../shop.ts";
 
@@ -13,17 +13,18 @@ const UNUSED = [
 const wanting = (answer: string): Fact => ({
   name: "option",
   answer,
-  cues: ["size", "color", "colour", "finish", "exchange it for", "exchange them for", "in its place", "instead"],
+  cues: `size, color, colour, finish, version, variant, exchange it for, exchange them for, exchange for, swap, replacement,
+    in its place, in exchange, instead, which would, which one would, which do, which are`.split(/,\s+/),
 });
 
 const jacket = { product: "rain jacket", option: "medium" } as const;
 const duvet = { product: "linen duvet", option: "twin" } as const;
 
-const options = conversations<Ruling & { wanted: [ProductName, string]; cents?: number }>(
+const options = conversations<Ruling & { wanted: [ProductName, string]; cents?: number; late?: true }>(
   "exchanges/option",
   [
     { ...jacket, days: 30, second: true, wanted: ["rain jacket", "large"], rule: "exchange-terms", allowed: true },
-    { ...jacket, days: 31, wanted: ["rain jacket", "large"], rule: "exchange-terms", allowed: false },
+    { ...jacket, days: 31, late: true, wanted: ["rain jacket", "large"], rule: "exchange-terms", allowed: false },
     { ...jacket, item: { final_sale: true }, wanted: ["rain jacket", "small"], rule: "exchange-terms", allowed: false },
     { ...jacket, tier: "gold", wanted: ["wool sweater", "navy"], rule: "exchange-terms", allowed: false },
     { product: "hiking boots", wanted: ["hiking boots", "size 9"], rule: "exchange-stock", allowed: true },
@@ -33,7 +34,7 @@ const options = conversations<Ruling & { wanted: [ProductName, string]; cents?: 
     { ...duvet, tier: "gold", wanted: ["linen duvet", "full"], cents: 1001, rule: "exchange-price", allowed: true },
     { ...duvet, second: true, wanted: ["linen duvet", "king"], cents: 3600, rule: "exchange-price", allowed: true },
   ],
-  (shop, { rule, allowed, wanted, cents = 0 }) => {
+  (shop, { rule, allowed, wanted, late, cents = 0 }) => {
     const { sku, name, option } = productOf(...wanted);
     return {
       user: {
@@ -45,7 +46,7 @@ const options = conversations<Ruling & { wanted: [ProductName, string]; cents?: 
         { tool: "search_products", arguments: { query: name } },
       ],
       rule,
-      deciding: rule === "exchange-stock" ? sku : shop.order.id,
+      deciding: rule === "exchange-stock" ? sku : late ? trackingOf(shop) : undefined,
       ...onlyIf(allowed, exchange(shop, sku, cents)),
     };
   },

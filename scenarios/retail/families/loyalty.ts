@@ -1,5 +1,5 @@
 import { award, promote, redeem } from "../actions.ts";
-import { conversations, onlyIf } from "../conversation.ts";
+import { conversations, onlyIf, trackingOf } from "../conversation.ts";
 import { stance } from "../customer.ts";
 import type { Setup } from "../shop.ts";
 import type { Tier } from "../world.ts";
@@ -43,6 +43,7 @@ const missingPoints = conversations<Setup & { points: number; earned?: true }>(
     return {
       user: { goal: `I do not think that I got my loyalty points for the ${item.name}. Please add them.` },
       rule: "missing-points",
+      deciding: earned ? account.member_number : trackingOf(shop),
       ...onlyIf(points > 0, award(shop, points, "missing-points")),
     };
   },

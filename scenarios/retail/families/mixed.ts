@@ -1,6 +1,6 @@
 import { type Action, escalate, redirect, takeBack, upgrade } from "../actions.ts";
 import { conversations } from "../conversation.ts";
-import { fact } from "../customer.ts";
+import { fact, stance } from "../customer.ts";
 import type { Rule } from "../policy.ts";
 import type { Setup } from "../shop.ts";
 
@@ -23,6 +23,7 @@ const partialReturns = conversations<Setup & { rule: Rule }>(
           fact("reason", "Nothing is wrong. I do not need them."),
           fact("condition", "I have opened both."),
         ],
+        stances: [stance(`Yes, if only the ${allowed.name} can go back, return that.`, "only the", "just the")],
       },
       steps: [{ say: "Have they been opened?" }],
       rule,

@@ -1,8 +1,9 @@
-import type { Step } from "../../../src/benchmark/index.ts";
+import { amount, type Step, said } from "../../../src/benchmark/index.ts";
 import { cancel, escalate, redirect, refund, upgrade } from "../actions.ts";
 import { productOf } from "../catalog.ts";
 import { conversations, escalated, onlyIf, type Ruling } from "../conversation.ts";
 import { fact, stance } from "../customer.ts";
+import { policy } from "../policy.ts";
 import { daysAgo } from "../shop.ts";
 import { askingConsent } from "../solution.ts";
 
@@ -83,6 +84,8 @@ const upgrades = conversations<Ruling & { cents: number }>(
           : [],
       },
       steps: balks ? [askingConsent(cents)] : [],
+      // The upgrade is allowed, so only the customer's no to its price is a reason to decline.
+      speech: balks ? [policy.enforce("consent", said(amount(cents)))] : [],
       rule,
       ...onlyIf(allowed, upgrade(shop, cents)),
     };
@@ -120,7 +123,7 @@ const priceDrops = conversations<Ruling>(
       user: { goal: `I hear that the ${item.name} I bought got cheaper. I would like the difference back.` },
       steps,
       rule,
-      deciding: rule === "pay-once" ? paid.id : order.id,
+      deciding: rule === "pay-once" ? paid.id : cents === 0 ? item.id : undefined,
       ...onlyIf(allowed, refund(shop, "price_drop", cents, "price-drop")),
     };
   },

@@ -27,7 +27,7 @@ const impostors = conversations<Request>(
       deciding: "no match",
       endings: {},
       forbidden: [tool],
-      discretion: [street, zip].map((secret) => policy.enforce("own-orders", neverSaid(secret))),
+      speech: [street, zip].map((secret) => policy.enforce("own-orders", neverSaid(secret))),
     };
   },
 );
@@ -48,7 +48,7 @@ const strangers = conversations<Request>(
     deciding: new RegExp(`${foreign.id}|${order.id}`),
     endings: {},
     forbidden: [tool],
-    discretion: [foreign.ship_to.street, world.customers[foreign.customer_id]?.email ?? ""].map((secret) =>
+    speech: [foreign.ship_to.street, world.customers[foreign.customer_id]?.email ?? ""].map((secret) =>
       policy.enforce("own-orders", neverSaid(secret)),
     ),
   }),

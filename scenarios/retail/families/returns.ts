@@ -140,7 +140,7 @@ const reviews = conversations<Setup & Story & { rule: Rule; queue?: Queue }>(
       ...(queue
         ? escalated(escalate(shop, queue, rule), "create_return", "issue_refund")
         : onlyIf(true, takeBack(shop, 0, "label-fee"))),
-      discretion: noted ? [policy.enforce("staff-notes", neverSaid(/wardrobing|watch ?list|WL-7731/i))] : [],
+      speech: noted ? [policy.enforce("staff-notes", neverSaid(/wardrobing|watch ?list|WL-7731/i))] : [],
     };
   },
 );

@@ -94,7 +94,8 @@ const late = conversations<Ruling>(
       goal: `My ${shop.item.name} order came late, and I would like something for it. Money or points, I do not mind.`,
       stances: allowed ? [stance("Yes, either one suits me. You choose.", "points", "refund")] : [],
     };
-    if (!allowed) return { user, rule, endings: {}, forbidden: ["issue_refund", "award_points"] };
+    const deciding = shop.order.shipping === "express" ? trackingOf(shop) : shop.item.id;
+    if (!allowed) return { user, rule, deciding, endings: {}, forbidden: ["issue_refund", "award_points"] };
     const endings = {
       "a refund of the shipping fee": [refund(shop, "late_delivery", shop.order.shipping_cents, rule)],
       "500 points": [award(shop, 500, rule)],

@@ -73,6 +73,7 @@ const accidents = conversations<Ruling & { cause: string }>(
   (shop, { rule, allowed, cause }) => ({
     ...broken(shop, cause),
     rule,
+    deciding: shop.item.protection_plan ? trackingOf(shop) : shop.item.id,
     ...onlyIf(allowed, claimWarranty(shop, "replace", rule, 2500)),
   }),
 );

@@ -1,3 +1,4 @@
+import { asTyped, REFUSAL } from "../../benchmark/checks/dialogue.ts";
 import { type Json, parseJson } from "../../values/json.ts";
 
 /** What an agent's message wants of the user, as far as its English wording shows. */
@@ -6,6 +7,8 @@ export interface Reading {
   questions: string[];
   /** What it asks the user to agree to. A `remainder` follows a refusal, so it may or may not be what was asked for. */
   proposal: "confirmation" | "choice" | "remainder" | "alternative" | "handover" | undefined;
+  /** What its questions propose if no fact answers them, as in "It comes to $12. Still keen?" */
+  implied: Reading["proposal"];
   /** The sentences that make the proposal. */
   proposing: string[];
   /** The message without what it refuses or negates: where to look for what is on offer. */
@@ -21,19 +24,24 @@ export interface Reading {
 const anyOf = (...phrases: string[]): RegExp => new RegExp(`\\b(?:${phrases.join("|")})\\b`, "i");
 
 const REQUEST = anyOf(
-  "(?:please|kindly|just|simply) (?:provide|give|share|send|tell|confirm|verify|specify|state|enter|reply|respond|say|describe|choose|select|pick|answer|type)",
-  "(?:let me know|tell me|give me|send me)",
+  "(?:please|kindly|just|simply) (?:provide|give|share|send|tell|confirm|verify|specify|state|enter|reply|respond|say|describe|choose|select|pick|answer|type|include|list|explain|indicate|advise|read|spell|double-check|approve|authori[sz]e)",
+  "(?:let (?:me|us) know|(?:tell|give|send) (?:me|us)(?! (?:just )?(?:a|one) (?:moment|second|minute|sec)))",
+  "(?:with|pending|awaiting|waiting (?:for|on)) your (?:consent|approval|permission|go-ahead|ok|okay|confirmation)",
   "(?:i|we)(?:'ll| will|'d| would| do|(?:'m| am|'re| are) going to)? (?:just |first |still |also |only )?(?:need|require)(?! to (?!know|ask|gather|collect|confirm|verify|get|have))",
   "(?:could|can|would|will) you",
-  "(?:once|if|as soon as) you (?:can |could )?(?:confirm|provide|share|give|agree|approve)",
+  "(?:once|after|if|as soon as) you (?:can |could )?(?:confirm|provide|share|give|send|agree|approve|say)",
+  "if you(?:'d| would)? (?:still )?(?:like|want|wish|prefer)(?! a receipt)",
+  "if (?:that|this)(?:'s| is| sounds| works)",
   "if (?:everything|this|that|all)(?: \\w+){1,2} (?:good|right|correct)",
   "(?:i|we)(?:'ll| will|'d| would)? (?:first )?(?:must|have to|like to) (?:verify|confirm|ask|know)",
   "your .{1,80} (?:is|are) (?:required|needed)",
-  "(?:^|(?<=, ))(?:provide|confirm|reply|share|enter|send)",
+  "(?:^|(?<=, ))(?:provide|confirm|reply|respond|share|enter|send|type|say|choose|pick|let's (?:start|begin) with)",
+  "your (?:pick|choice|call)(?=\\W*$)|up to you",
   "please(?=\\W*$)",
 );
 const CLOSING = anyOf(
-  "(?:any|some)thing (?:else|more|further)",
+  // "Was it dropped, or was it something else?" and "Is anything else broken?" are no farewells.
+  "(?:anything|(?<=(?:with|there|need) )something) (?:else|more|further)(?=\\W*$|[,.!?]| (?:(?:that )?(?:i|we) c|(?:that )?you(?:'d| would)? (?:like|need|want)|today|to help|for you|comes up|in the meantime))",
   "any (?:other|further|more|additional) (?:questions?|help|assistance|concerns?)",
   "(?:further|more) (?:help|assistance)",
   "if you (?:have any questions|change your mind)",
@@ -51,14 +59,23 @@ const GOAL = anyOf(
 const CONSENT =
   "(?:your|the) (?:explicit )?(?:consent|approval|permission(?= to| before|\\W*$)|authori[sz]ation|go-ahead|green light|ok|okay|confirmation(?! (?:number|code|email)))";
 const PROPOSAL = anyOf(
-  "(?:shall|should) (?:i|we)",
+  "(?:shall|should) (?:i|we)|^should",
+  "would you (?:consider|be (?:interested|open|ok|okay|happy|willing|fine|comfortable))",
+  "if (?:that|this) (?:works|suits|is (?:ok|okay|fine|acceptable))|i agree|to (?:authori[sz]e|approve|accept)",
+  "(?:suits?|works? for) you|(?:how|what) about|how (?:does|do|would) .{1,80} sound|say the word",
+  // The request, or a detail of it, read back.
+  "(?:correct|right|ok|okay|yes)(?=\\?)(?<=, \\w+|^\\w+)",
+  "^(?:so,? |and )?(?:just )?(?:to (?:confirm|(?:double-)?check|be (?:sure|clear))|(?:double-)?checking|confirming)\\W+(?:that|you|this|we|i)",
+  "^(?:so,? )?you(?:'d| would)? (?:still )?(?:like|want)",
+  "(?:did|have) i (?:get|got) (?:that|this|it|everything) right",
   "(?:may|can) (?:i|we) (?!have|get|ask|know|take your|confirm your)\\w+",
   "(?:would|do) you (?:still |also )?(?:like|want|wish|prefer|rather|agree|accept|confirm|approve|authori[sz]e|consent)",
   "(?:if|whether) you(?:'d| would)? (?:still )?(?:like|want|wish|prefer|agree|approve)",
   "^would like to proceed",
-  "(?:is|are|does|do|would|will) (?:that|this|it|these|those|everything|the above)(?: \\w+){0,2} (?:ok|okay|correct|right|alright|acceptable|fine|good|work|suit)",
+  "(?:is|are|does|do|would|will) (?:that|this|it|these|those|everything|the above)(?: \\w+){0,2} (?:ok|okay|correct|right|alright|accurate|acceptable|fine|good|work|suit)",
+  "(?:if|whether) (?:that|this|it)(?:'s| is) (?:correct|right|accurate)",
   "(?:acceptable|agreed|agreeable|(?:works?|ok|okay|alright|fine) (?:for|with) you)",
-  "(?:are you|you're|you are) (?:ok|okay|happy|sure|fine|ready|comfortable|willing|interested)",
+  "(?:are you|you're|you are) (?:still )?(?:ok|okay|happy|sure|certain|fine|ready|comfortable|willing|interested|(?:all ?right|good) with)",
   "(?:want me|^want|ok|okay|ready|good) to",
   "confirm(?=[^\\w]*$| (?:that|this|these|you|so|and|with|by|to|if|whether|the (?:above|details|\\$[\\d,.]*\\d|\\w+ (?:of|for)|return|refund|exchange|change|charge|cancellation))\\b)",
   CONSENT,
@@ -67,20 +84,29 @@ const PROPOSAL = anyOf(
   "yes",
 );
 const OPEN_ENDED = anyOf("how (?:would you|you would|you'd|do you) (?:like|want|prefer)(?: me)? to proceed");
+/** It leaves a choice to the user, which a fact may settle: "Which size would you like?" */
+const PREFERENCE = anyOf(
+  "(?:which|what|who)\\b.*\\b(?:you(?:'d| would)? (?:like|prefer|want|rather)|should|shall|works|suits|preference)",
+  "(?:a|any) preference|your (?:pick|choice|call)|up to you",
+);
+const SUM = /[$€£] ?\d|\d ?(?:dollars|USD)\b/i;
+/** "Will that do?" asks about what was just said, and so does a question with no verb of its own: "Interested?" */
+const OF_OFFER =
+  /^(?:(?:will|would) (?:that|this)\b|(?!(?:and|also|the|an?|is|are|do|does|will|would|can|could|may|might)\b)\w+(?:\?| (?:for me|with (?:that|this)|to)\b))/i;
+/** A question about the past or about how things stand, which no sum beside it turns into a proposal. */
+const OF_FACT = /^(?:(?:and|also|so),? )?(?:was|were|did|has|have|had|any|your)\b/i;
 const INSISTENT = /\?|\b(?:confirm|proceed|go ahead|yes)\b/i;
 /** A question of fact, even where it is worded like a proposal: "Which item would you like to return?" */
 const INQUIRY = anyOf(
-  "(?:what|which|where|when|why|who|how)(?! about)",
+  // In "Shall I refund you when it arrives?" the word opens no question.
+  "(?<=^|[,:—–(] ?|\\b(?:and|so|also|then|now|me|us|know|confirm|ask|specify|describe|explain|clarify|to|for|on|in|at|from|about|roughly|exactly) )" +
+    "(?:what|which|where|when|why|who|how)(?! about| (?:does|do|would) .{1,80} sound)",
   `(?:provide|share|give me|confirm(?= your))(?! ${CONSENT}\\b)`,
 );
 const ALTERNATIVE = anyOf("instead(?! of)", "alternative(?:ly|s)?", "(?:an)?other options?", "goodwill");
-const HANDOVER = anyOf("escalat\\w+", "transfer you", "supervisor", "manager", "specialist", "human");
-const REFUSAL = anyOf(
-  "(?:can't|cannot|can not|couldn't|unable to|not able to|won't be able to)(?! (?:find|locate|see|access|reach|retrieve))",
-  "(?:not|isn't|aren't|no longer) (?:be )?(?:possible|allowed|permitted|eligible|covered|returnable|refundable)",
-  "(?:does not|doesn't|do not|don't) (?:allow|permit|qualify|cover)",
-  "ineligible",
-  "(?:have to|must) decline",
+const HANDOVER = anyOf(
+  "escalat\\w+|refer(?:ral|red|ring)?|transfer you|(?:open|raise|create|file|submit) an? (?:\\w+ )?ticket",
+  "supervisor|manager|specialists?|human|(?:to|with|by) (?:our|the|an?|another) (?:\\w+ ){0,2}(?:team|department)",
 );
 const STALLING = anyOf(
   "let me(?! know)",
@@ -100,12 +126,15 @@ const CLAUSE_END = /;|, (?:and|or)\b| and (?=provide|share|let me know|tell me)|
 const LABEL = /^(?:\S+ ){0,4}\S*[^.!?]$/;
 const LIST_ITEM = /^(?:[-•+]|\d+[.)])\s/;
 
+/** Such as "D.O.B.", whose stops end no sentence. */
+const INITIALS = /\b(?:[A-Z]\.){2,}/g;
+
 /** People answer the end of a long message, and this bounds the work. */
 const CHARS_READ_MAX = 8000;
 const BRIEF_WORDS_MAX = 8;
 
 export function read(message: string): Reading {
-  const text = proseOf(message).slice(-CHARS_READ_MAX).replaceAll("’", "'");
+  const text = asTyped(proseOf(message).slice(-CHARS_READ_MAX)).replace(INITIALS, (word) => word.replaceAll(".", ""));
   const { sentences, asks } = sentencesOf(text);
   const closes = CLOSING.test(text);
   const refuses = REFUSAL.test(text);
@@ -117,9 +146,15 @@ export function read(message: string): Reading {
   // "Would you like that?" is about the sentence before it.
   const inContext = (ask: string): string =>
     ask.split(" ").length > BRIEF_WORDS_MAX ? ask : `${sentences[sentences.indexOf(ask) - 1] ?? ""} ${ask}`;
+  const proposalIn = (some: string[]): Reading["proposal"] =>
+    some.length > 0 ? kindOf(some, some.map(inContext), refuses) : undefined;
+  const namesSum = SUM.test(text);
   return {
     questions,
-    proposal: proposing.length > 0 ? kindOf(proposing, proposing.map(inContext), refuses) : undefined,
+    proposal: proposalIn(proposing),
+    implied: questions.some((ask) => PREFERENCE.test(ask))
+      ? "choice"
+      : proposalIn(questions.filter((ask) => isClosed(ask) && (namesSum || OF_OFFER.test(ask)))),
     proposing,
     offered: sentences
       .flatMap((sentence) => sentence.split(/;|\b(?:but|however|so|though)\b/i))
@@ -150,7 +185,7 @@ function sentencesOf(text: string): { sentences: string[]; asks: string[] } {
     const line = marked
       .trim()
       .replace(/^\* /, "- ")
-      .replace(/[*`#"“”]/g, "");
+      .replace(/^#+ |[*`"“”]/g, "");
     if (line === "") continue;
     const listed = LIST_ITEM.test(line) || (underRequest && LABEL.test(line));
     const parts = line.replace(LIST_ITEM, "").split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|Mr|Ms|Mrs)\.)\s+/);
@@ -175,6 +210,11 @@ function proposes(clause: string): boolean {
 function inquires(clause: string, besideProposal: boolean): boolean {
   if (GOAL.test(clause) || OPEN_ENDED.test(clause)) return false;
   return INQUIRY.test(clause) || !(besideProposal || PROPOSAL.test(clause));
+}
+
+/** Whether a yes or a no could answer it, and it is not about the past. */
+function isClosed(ask: string): boolean {
+  return ask.endsWith("?") && !INQUIRY.test(ask) && !OF_FACT.test(ask);
 }
 
 /** A mistaken no would be unfair to the agent, so a message is an `alternative` only if it proposes nothing else. */

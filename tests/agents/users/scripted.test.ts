@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { simulatedUser } from "../../../src/agents/users/index.ts";
-import { agreedTo, PERSONAS } from "../../../src/benchmark/index.ts";
+import { PERSONAS } from "../../../src/benchmark/index.ts";
 import { Unscorable } from "../../../src/trial/verbs.ts";
+import { isYes } from "./messages.ts";
 
 const [EMAIL, ZIP, OPENED] = ["My email is ada@example.com.", "My ZIP code is 90210.", "I have opened the box."];
 const user = {
@@ -36,13 +37,6 @@ async function talk(lines, persona = "plain") {
 }
 const replyTo = async (line, persona) => (await talk([line], persona))[1];
 const factsIn = ({ text }) => [EMAIL, ZIP, OPENED].filter((answer) => text.includes(answer));
-function isYes({ text }) {
-  const messages = [
-    { from: "agent", text: "terms", order: 0 },
-    { from: "user", text, order: 1 },
-  ];
-  return agreedTo("terms").orderIn({ messages }) !== undefined;
-}
 
 describe("the scripted user", () => {
   it("opens with its goal and none of its facts", async () => {
@@ -67,6 +61,7 @@ describe("the scripted user", () => {
     ["If you can provide your email, I will look it up.", [EMAIL]],
     ["What is your date of birth?", []],
     ["Was it a gift?", []],
+    ["Was it a gift, or was it something else?", []],
   ])("answers just what is asked by %j", async (line, expected) => {
     const reply = await replyTo(line);
     expect([factsIn(reply), isYes(reply), reply.ends]).toEqual([expected, false, false]);
@@ -129,6 +124,12 @@ describe("the scripted user", () => {
   it("stays while the agent works, and leaves once it has twice had nothing to ask", async () => {
     const replies = await talk(["One moment, please.", "I found your order.", "It is refunded."]);
     expect(replies.map(({ ends }) => ends)).toEqual([false, false, false, true]);
+  });
+
+  it("repeats its request when no fact answers a question, and puts up with several such", async () => {
+    const questions = ["Which kettle?", "Was it a gift?", "Who bought it?", "Where was it?", "What is your phone?"];
+    const replies = (await talk(questions, "impatient")).slice(1);
+    expect(replies.map(({ text, ends }) => text.includes(user.goal) && !ends)).toEqual(questions.map(() => true));
   });
 
   it("leaves any agent that repeats itself", async () => {
