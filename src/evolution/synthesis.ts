@@ -12,6 +12,9 @@ import type { Step } from "./ports.ts";
 import { attacking, attackSchema, type Proposal, proposalSchema, type Task, writing } from "./prompts.ts";
 import { runProbes, runTests } from "./testing.ts";
 
+/** A step is one stored value, of at most 2 MB. A reply that could not be stored would be paid for again and again. */
+const REPLY_CHARS_MAX = 900_000;
+
 /** What the synthesis model is shown. */
 export interface Dossier {
   agent_instructions: string;
@@ -163,7 +166,14 @@ class Conversation {
     const { system, tool } = this.#task;
     const { max_output_tokens } = settings;
     try {
-      return await model({ system, messages: [...this.#messages], tools: [tool], settings: { max_output_tokens } });
+      const reply = await model({
+        system,
+        messages: [...this.#messages],
+        tools: [tool],
+        settings: { max_output_tokens },
+      });
+      if (JSON.stringify(reply).length <= REPLY_CHARS_MAX) return reply;
+      return { ...reply, text: "", calls: [], native: undefined, stop: "token_limit" };
     } catch (error) {
       // Going on without the round would count a provider's outage against evolution.
       if (error instanceof Unscorable) throw new JobPause("model", `The synthesis model failed. ${error.message}`);

@@ -181,6 +181,14 @@ describe("a lineage", () => {
     expect(asked[1].messages.at(-1).text).toContain(reason);
   });
 
+  it("stores no reply that is too large for one value, and asks for a shorter one", async () => {
+    const padded = tool("double", "2 * n", { padding: "x".repeat(1e6) });
+    const { run, asked, ports } = place([[padded, tool("double", "2 * n")]]);
+    expect(story(await run(range(1, 3)))).toEqual(["3 promoted double@1"]);
+    expect(asked[1].messages.at(-1).text).toContain("Write less");
+    expect(await ports.memo.get("1/round/0/write/0")).toMatchObject({ calls: [], cost_usd: 1 });
+  });
+
   it("holds a refinement to the adversarial tests that the first draft failed", async () => {
     const attacks = [{ name: "zero", arguments: {}, replies: [{ tool: "number", reply: 0 }], expected: 0 }];
     const { run, asked } = place([[tool("double", "2 * (n || 1)"), tool("double", "2 * n")]], { attacks });
