@@ -55,6 +55,7 @@ export function connect(choice: ModelChoice, role: Role, host: ModelHost): Model
   // The server was restarted with other variables since it took the job.
   if ("flaw" in endpoint) return () => Promise.reject(new JobPause("auth", endpoint.flaw));
   const patience = patienceOf(host.variables);
+  if ("flaw" in patience) return () => Promise.reject(new JobPause("model", patience.flaw));
 
   return async (request) => {
     const { settings } = request;

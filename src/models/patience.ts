@@ -24,17 +24,24 @@ export const PREFLIGHT_ATTEMPTS = 6;
 export const RETRY_AFTER_MS_MAX = 5 * 60_000;
 const SETTING_MAX = 24 * 3_600_000;
 
-export function patienceOf(variables: Variables): Patience {
-  const setting = (name: string, otherwise: number) => {
-    const value = Number(variables[`SEATRIAL_MODEL_${name}`]);
-    return value >= 1 ? Math.min(value, SETTING_MAX) : otherwise;
-  };
-  return {
-    attempts: setting("ATTEMPTS", 12),
-    backoffMs: setting("BACKOFF_MS", 200),
-    timeoutMs: setting("TIMEOUT_MS", 600_000),
-    stallMs: setting("STALL_MS", 180_000),
-  };
+const SETTINGS: Record<keyof Patience, { variable: string; least: number; otherwise: number }> = {
+  attempts: { variable: "SEATRIAL_MODEL_ATTEMPTS", least: 1, otherwise: 12 },
+  backoffMs: { variable: "SEATRIAL_MODEL_BACKOFF_MS", least: 0, otherwise: 200 },
+  timeoutMs: { variable: "SEATRIAL_MODEL_TIMEOUT_MS", least: 1, otherwise: 600_000 },
+  stallMs: { variable: "SEATRIAL_MODEL_STALL_MS", least: 1, otherwise: 180_000 },
+};
+
+/** The server's settings, or what is wrong with one of them. */
+export function patienceOf(variables: Variables): Patience | { flaw: string } {
+  const patience: Record<string, number> = {};
+  for (const [name, { variable, least, otherwise }] of Object.entries(SETTINGS)) {
+    const value = Number(String(variables[variable] ?? "").trim() || otherwise);
+    if (!Number.isInteger(value) || value < least || value > SETTING_MAX) {
+      return { flaw: `${variable} must be a whole number from ${least} to ${SETTING_MAX}, in digits alone.` };
+    }
+    patience[name] = value;
+  }
+  return patience as Record<keyof Patience, number>;
 }
 
 /**

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { quote } from "../values/json.ts";
 import { nearest } from "../values/suggest.ts";
 import type { Variables } from "./model.ts";
+import { patienceOf } from "./patience.ts";
 
 /** The model that answers with no call and no cost. */
 export const STUB = "stub";
@@ -56,8 +57,7 @@ export function variableOf(provider: string, setting: "API_KEY" | "BASE_URL"): s
 /** Why `model` cannot be used on this server, with the remedy. It never quotes a variable's value. */
 export function setupFlaw(model: string, variables: Variables): string | undefined {
   if (model === STUB) return undefined;
-  const endpoint = endpointOf(model, variables);
-  return "flaw" in endpoint ? endpoint.flaw : undefined;
+  return [endpointOf(model, variables), patienceOf(variables)].find((part) => "flaw" in part)?.flaw;
 }
 
 export function endpointOf(model: string, variables: Variables): Endpoint | { flaw: string } {

@@ -90,7 +90,7 @@ test("a wait is never shorter than the provider asked for, and at most half a se
 });
 
 test("with no advice, the attempts at a rate limit outlast half a minute however the jitter falls", () => {
-  const patience = patienceOf({ SEATRIAL_MODEL_ATTEMPTS: "nonsense" });
+  const patience = patienceOf({});
   const waits = Array.from({ length: patience.attempts - 1 }, (_, at) =>
     waitAfter(classed(429, ""), at + 1, patience, 0),
   );

@@ -53,6 +53,15 @@ test("a known provider needs only its key, and a server of one's own only its ad
   expect(["stub", "ollama/m", "lab/m"].flatMap((model) => setupFlaw(model, variables) ?? [])).toEqual([]);
 });
 
+test("a setting of patience that cannot be read is refused, and not quietly replaced by its default", () => {
+  const flawWith = (name, value) => setupFlaw("ollama/m", { [`SEATRIAL_MODEL_${name}`]: value });
+  expect(flawWith("TIMEOUT_MS", "600,000")).toContain("SEATRIAL_MODEL_TIMEOUT_MS must be a whole number");
+  expect(flawWith("ATTEMPTS", "0")).toContain("from 1");
+  expect([flawWith("BACKOFF_MS", "0"), flawWith("STALL_MS", " "), flawWith("ATTEMPTS", 3)]).toEqual(
+    Array(3).fill(undefined),
+  );
+});
+
 test("prefixes that read one key share one rate limit", () => {
   expect(["openai/a", "openai-responses/b", "my_lab/c", "my-lab/d"].map(providerOf)).toEqual([
     "openai",

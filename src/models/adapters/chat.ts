@@ -197,6 +197,6 @@ function startsAnother(open: JsonObject, part: JsonObject): boolean {
   const [begun, next] = [objectOf(open.function), objectOf(part.function)];
   if (!begun.name || !next.name) return false;
   if (next.name !== begun.name || (part.id && part.id !== open.id)) return true;
-  const isWhole = (args: Json | undefined): boolean => isObject(typeof args === "string" ? parseJson(args) : args);
-  return isWhole(begun.arguments) && Boolean(next.arguments);
+  const opensAnew = isObject(next.arguments) || textOf(next.arguments).trimStart().startsWith("{");
+  return opensAnew && (isObject(begun.arguments) || isObject(parseJson(textOf(begun.arguments))));
 }
