@@ -1,4 +1,6 @@
 import {
+  Composer,
+  type CST,
   type Document,
   isAlias,
   isMap,
@@ -8,7 +10,6 @@ import {
   Lexer,
   LineCounter,
   Parser,
-  parseAllDocuments,
   visit,
 } from "yaml";
 import { LIMITS } from "../../limits.ts";
@@ -45,20 +46,18 @@ function parseWithLines(text: string, name: string): ParsedDocument {
   }
   const isJson = /\.json[c5]?$/i.test(name);
   const source = isJson ? unpasted(text).replace(STRING_OR_COMMENT, blankIfComment) : unpasted(text);
-  if (opensTooMuch(source)) throw new InvalidInput(`${name} nests more than ${LIMITS.jsonDepth} levels deep.`);
   const lines = new LineCounter();
   const refuse = (offset: number, detail: string): never => {
     throw new InvalidInput(`${name}:${lines.linePos(offset).line}: ${detail}`);
   };
 
-  const documents = parseAllDocuments(source, {
+  const composer = new Composer({
     schema: isJson ? "json" : "core",
     merge: true,
     resolveKnownTags: false,
     stringKeys: true,
-    prettyErrors: false,
-    lineCounter: lines,
   });
+  const documents = [...composer.compose(tokensOf(source, lines, refuse))];
   const [problem] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
   if (problem) refuse(problem.pos[0], `${problem.message.slice(0, 200)}.`);
   const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
@@ -80,16 +79,23 @@ function parseWithLines(text: string, name: string): ParsedDocument {
 }
 
 /**
- * Finds runaway nesting with no recursion. The library builds its documents recursively, and running out of stack there
- * can abort the whole process. The bound is loose, since the parser's stack holds more than the open collections.
+ * The library's `Parser.parse`, with a bound on nesting. The composer recurses, and running out of stack there can abort
+ * the whole process. The bound is loose, since the parser's stack holds more than the open collections.
  */
-function opensTooMuch(source: string): boolean {
-  const parser = new Parser();
+function* tokensOf(
+  source: string,
+  lines: LineCounter,
+  refuse: (offset: number, detail: string) => never,
+): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
   for (const lexeme of new Lexer().lex(source)) {
-    Array.from(parser.next(lexeme));
-    if (parser.stack.length > 2 * LIMITS.jsonDepth) return true;
+    yield* parser.next(lexeme);
+    if (parser.stack.length > 2 * LIMITS.jsonDepth) {
+      refuse(parser.offset, `This nests more than ${LIMITS.jsonDepth} levels deep.`);
+    }
   }
-  return false;
+  yield* parser.end();
 }
 
 /** Text copied from a page or a chat has a code fence around it, and no-break spaces that YAML would take as text. */

@@ -74,8 +74,8 @@ test.each([
   ["a.yaml", `l0: &l0 x\n${laughs}`, /alias count/],
   ["a.json", '{\n"a": 1\n"b": 2\n}', /a\.json:[23]: /],
   ["a.json", "[".repeat(70) + "]".repeat(70), /64 levels/],
-  ["a.json", "[".repeat(20_000), /a\.json nests more than 64 levels/],
-  ["a.yaml", "- ".repeat(20_000), /a\.yaml nests more than 64 levels/],
+  ["a.json", "[".repeat(20_000), /a\.json:1: This nests more than 64 levels/],
+  ["a.yaml", `a: 1\nb:\n${"- ".repeat(20_000)}`, /a\.yaml:3: This nests more than 64 levels/],
   ["a.yaml", Buffer.from([0x50, 0x4b, 3, 4, 0, 0]), /not a text file/],
 ])("a bad file is refused with the cause (%#)", (name, content, message) => {
   const read = () => readDocument(saved(name, content));
