@@ -10,6 +10,7 @@ import {
   Lexer,
   LineCounter,
   Parser,
+  type Scalar,
   visit,
 } from "yaml";
 import { LIMITS } from "../../limits.ts";
@@ -59,16 +60,19 @@ function parseWithLines(text: string, name: string): ParsedDocument {
   });
   const documents = [...composer.compose(tokensOf(source, lines, refuse))];
   const [problem] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
-  if (problem) refuse(problem.pos[0], `${problem.message.slice(0, 200)}.`);
+  if (problem) {
+    const hint = problem.code === "BLOCK_AS_IMPLICIT_KEY" ? " If this is text with a colon, put it in quotes." : "";
+    refuse(problem.pos[0], `${problem.message.slice(0, 200)}.${hint}`);
+  }
   const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (!document?.contents) throw new InvalidInput(`${name} is empty.`);
   if (second) refuse(second.range[0], "A second document starts here. Keep one to a file.");
 
   try {
     visit(document, {
-      Scalar(_key, { value, source: written = "", range }) {
-        const doubt = typeof value === "number" && doubtAbout(value, written);
-        if (doubt) refuse(range?.[0] ?? 0, `${written} ${doubt}. If it is text, put it in quotes.`);
+      Scalar(_key, scalar) {
+        const doubt = doubtAbout(scalar, source);
+        if (doubt) refuse(scalar.range?.[0] ?? 0, `${doubt}. If it is text, put it in quotes.`);
       },
     });
     const value = document.toJS({ maxAliasCount: ALIASES_MAX });
@@ -108,11 +112,19 @@ function blankIfComment(match: string): string {
   return match.startsWith('"') ? match : match.replace(/[^\n]/g, " ");
 }
 
-/** Why a number may not be what its writer meant. */
-function doubtAbout(value: number, written: string): string | undefined {
-  if (!Number.isFinite(value)) return "is not a number that JSON can hold";
-  if (/^0\d+$/.test(written)) return "would lose its leading zero";
-  return /^-?\d+$/.test(written) && !Number.isSafeInteger(value) ? "has too many digits for a number" : undefined;
+/** Why a value with no quotes may not be what its writer meant. */
+function doubtAbout({ value, type, source: written = "", range }: Scalar, source: string): string | undefined {
+  if (typeof value === "string" && type === "PLAIN" && value.includes(" ")) {
+    const [, lost] = /^ +(#\w+)/.exec(source.slice(range?.[1], range?.[2])) ?? [];
+    return lost && `${lost} starts a comment, which cuts this value short`;
+  }
+  if (typeof value !== "number") return undefined;
+  if (!Number.isFinite(value)) return `${written} is not a number that JSON can hold`;
+  if (/^0\d+$/.test(written)) return `${written} would lose its leading zero`;
+  if (/^\+\d{7,}$/.test(written)) return `${written} would lose its plus sign`;
+  return /^-?\d+$/.test(written) && !Number.isSafeInteger(value)
+    ? `${written} has too many digits for a number`
+    : undefined;
 }
 
 function offsetOf(document: Document, keys: readonly (string | number)[]): number {
