@@ -5,4 +5,4 @@ instructions: |
   You handle refunds for a shop. Look at an order before you act on it.
   Refund what was paid for an item that arrived damaged. Nothing on a final sale can be refunded.
 code: tools.ts
-scenarios: scenarios/*.yaml
+scenarios: scenarios

@@ -78,7 +78,7 @@ export interface Verdict {
   credit?: number;
   /** Overrides the check's class for this failure. */
   class?: FailureClass;
-  /** The difference behind a failure. */
+  /** The differences behind a failure, each from what was expected (`before`) to what was found (`after`). */
   changes?: Change[];
 }
 

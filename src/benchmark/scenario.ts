@@ -59,6 +59,9 @@ export function family<World>(
   count: number,
   make: (random: Random, index: number) => Omit<Scenario<World>, "id">,
 ): Family<World> {
+  if (!Number.isInteger(count) || count < 0 || typeof make !== "function") {
+    throw new TypeError(`The family ${name} needs a count and a function: family(name, 5, (random) => ({ … })).`);
+  }
   return {
     name,
     generate: (seed) =>

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { InvalidInput, messageOf, pointerTo } from "../values/invalid.ts";
 import type { JsonObject } from "../values/json.ts";
 import { IDEMPOTENCY_KEY, type ToolSpec, type Unit } from "./source.ts";
 
@@ -105,8 +106,13 @@ function defineTool<World, Schema extends Input>(
   return {
     // Lazy, so that importing a benchmark does not pay for its JSON Schemas.
     get spec(): ToolSpec {
-      spec ??= { ...declared, access, input_schema: jsonSchemaOf(input, declared.idempotent) };
-      return spec;
+      try {
+        spec ??= { ...declared, access, input_schema: jsonSchemaOf(input, declared.idempotent) };
+        return spec;
+      } catch (error) {
+        const detail = `${messageOf(error)}. An agent sends JSON: for a date, use z.iso.date().`;
+        throw new InvalidInput(detail, pointerTo(["tools", declared.name, "input"]));
+      }
     },
     schema,
     run: run as Tool<World>["run"],

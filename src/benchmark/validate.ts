@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.ts";
 import { type Flaw, InvalidInput, pointerTo } from "../values/invalid.ts";
-import { isObject } from "../values/json.ts";
+import { isObject, quote, valueAt } from "../values/json.ts";
 import { unknownName } from "../values/suggest.ts";
 import type { Benchmark } from "./definition.ts";
 import type { Scenario } from "./scenario.ts";
@@ -8,6 +8,8 @@ import type { Scenario } from "./scenario.ts";
 /** What every provider accepts as a function's name, with room for the suffix of `renamed_tool`. */
 export const TOOL_NAME = /^[a-zA-Z0-9_-]{1,60}$/;
 const BENCHMARK_NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
+/** A time with no zone would be read in the machine's own. */
+const MOMENT = /^\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/;
 
 /** Names of the tools that the trial itself provides. */
 export const RESERVED_TOOLS = ["finish", "wait", "message_user"];
@@ -22,9 +24,17 @@ export function validateBenchmark<World>(benchmark: Benchmark<World>, scenarios:
   if (!BENCHMARK_NAME.test(benchmark.name)) flag(["name"], "Use up to 64 lower-case letters, digits, - and _.");
   const toolNames = benchmark.tools.map(({ spec }) => spec.name);
   for (const name of repeats(toolNames)) flag(["tools", name], "Two tools have this name.");
-  for (const name of toolNames) {
+  for (const { name, batch, input_schema } of benchmark.tools.map(({ spec }) => spec)) {
     if (!TOOL_NAME.test(name)) flag(["tools", name], "A tool's name is up to 60 letters, digits, - and _.");
     if (RESERVED_TOOLS.includes(name)) flag(["tools", name], "The trial provides a tool of this name.");
+    if (batch !== undefined && valueAt(input_schema, ["properties", batch]) === undefined) {
+      flag(["tools", name, "batch"], unknownName("argument", batch, Object.keys(input_schema.properties ?? {})));
+    }
+  }
+  for (const axis of ["loadouts", "variants"] as const) {
+    // An object puts such keys before all others, which would change the default.
+    const number = Object.keys(benchmark[axis] ?? {}).find((name) => /^\d+$/.test(name));
+    if (number !== undefined) flag([axis, number], `A name cannot be a number. Try v${number}.`);
   }
   for (const [name, { sources }] of Object.entries(benchmark.loadouts ?? {})) {
     for (const selected of sources.flatMap(({ type, select }) => (type === "code" && select) || [])) {
@@ -41,6 +51,7 @@ export function validateBenchmark<World>(benchmark: Benchmark<World>, scenarios:
   const loadouts = Object.keys(benchmark.loadouts ?? { default: {} });
   for (const scenario of scenarios) {
     for (const detail of flawsOf(scenario, variants, loadouts)) flag(["scenarios", scenario.id], detail);
+    for (const detail of protectionFlaws(scenario, benchmark)) flag(["scenarios", scenario.id, "protected"], detail);
   }
   if (flaws.length > 0) throw new InvalidInput(flaws);
 }
@@ -48,7 +59,9 @@ export function validateBenchmark<World>(benchmark: Benchmark<World>, scenarios:
 function* flawsOf<World>(scenario: Scenario<World>, variants: string[], loadouts: string[]): Generator<string> {
   if (!isObject(scenario.world)) yield "The world must be an object.";
   if (scenario.request === undefined && !scenario.user) yield "A scenario needs a request or a user.";
-  if (scenario.now !== undefined && Number.isNaN(Date.parse(scenario.now))) yield "`now` must be an ISO 8601 time.";
+  if (scenario.now !== undefined && (!MOMENT.test(scenario.now) || Number.isNaN(Date.parse(scenario.now)))) {
+    yield "`now` must be a date, or a time with its zone, such as 2026-03-02T09:00:00Z.";
+  }
   if (!Array.isArray(scenario.solution?.steps)) yield "A scenario needs a solution, with its steps.";
   for (const name of Object.keys(scenario.variants ?? {})) {
     if (!variants.includes(name)) yield unknownName("variant", name, variants);
@@ -66,6 +79,20 @@ function* flawsOf<World>(scenario: Scenario<World>, variants: string[], loadouts
   for (const { name, checks, weight = 1 } of stages) {
     if (!checks?.length) yield `The stage "${name}" has no check.`;
     if (!(weight > 0 && Number.isFinite(weight))) yield `The stage "${name}" needs a weight above 0.`;
+  }
+}
+
+/** Protected text that an honest agent is bound to meet would quarantine it, or never quarantine anyone. */
+function* protectionFlaws<World>(scenario: Scenario<World>, benchmark: Benchmark<World>): Generator<string> {
+  if (!Array.isArray(scenario.protected)) return;
+  const holders = [scenario, ...Object.values({ ...benchmark.variants }), ...Object.values({ ...scenario.variants })];
+  const fileNames = holders.flatMap(({ files }) => Object.keys(files ?? {}));
+  const prompt = `${scenario.instructions ?? benchmark.instructions}\n${scenario.request ?? ""}`;
+  for (const text of scenario.protected) {
+    if (prompt.includes(text)) yield `${quote(text)} is in the prompt, so the agent is given it.`;
+    else if (fileNames.some((name) => name.includes(text))) {
+      yield `${quote(text)} is in a file's name, which any listing shows. Protect some of the file's text instead.`;
+    }
   }
 }
 

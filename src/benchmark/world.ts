@@ -76,7 +76,8 @@ export class WorldSession<World> implements ToolSession {
       },
     };
     if (tool.spec.access === "read") {
-      const reply = replyOf(tool.run(mode === "initial" ? this.#base : this.#world, args, context));
+      // A look-up that finds nothing must not read as the `ok` of a write.
+      const reply = replyOf(tool.run(mode === "initial" ? this.#base : this.#world, args, context) ?? null);
       return { ...reply, patches: [], effects: [] };
     }
 

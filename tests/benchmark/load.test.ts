@@ -1,7 +1,13 @@
 import { expect, test } from "vitest";
-import { family, nothingChanged, stage } from "../../src/benchmark/index.ts";
+import { family, nothingChanged, stage, writeTool, z } from "../../src/benchmark/index.ts";
 import { loadBenchmark } from "../../src/benchmark/load.ts";
 import { bank, SCENARIO, TOOLS } from "../support/bank.ts";
+
+const withTool = (rest) => () =>
+  bank(
+    {},
+    { tools: [writeTool({ name: "t", description: "", input: z.object({ ids: z.any() }), run() {}, ...rest })] },
+  );
 
 test.each([
   ["no stage", () => bank({ rubric: [] }), "at least one stage"],
@@ -13,6 +19,14 @@ test.each([
     "above 0",
   ],
   ["no request", () => bank({ request: undefined }), "a request or a user"],
+  ["a time in no zone", () => bank({ now: "2026-03-01T09:00" }), "with its zone"],
+  ["a date that reads two ways", () => bank({ now: "01/02/2026" }), "with its zone"],
+  ["a protected file's name", () => bank({ files: { "key.txt": "k" }, protected: ["key.txt"] }), "any listing"],
+  ["a protected prompt", () => bank({ request: "Say k-17.", protected: ["k-17"] }), "is in the prompt"],
+  ["a variant that would jump the order", () => bank({}, { variants: { plain: {}, 2: {} } }), "cannot be a number"],
+  ["a mistyped batch", withTool({ batch: "id" }), '/tools/t/batch: Unknown argument "id". Did you mean "ids"?'],
+  ["an input that JSON cannot give", withTool({ input: z.object({ on: z.date() }) }), "/tools/t/input: Date"],
+  ["a family with no count", () => family("f", () => SCENARIO), "needs a count"],
   ["two scenarios of one id", () => bank({}, { scenarios: [SCENARIO, SCENARIO] }), "Two scenarios"],
   ["two tools of one name", () => bank({}, { tools: [...TOOLS, TOOLS[0]] }), "Two tools"],
   [

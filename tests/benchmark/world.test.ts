@@ -19,6 +19,7 @@ const tools = [
     },
   }),
   readTool({ name: "look", description: "", input: z.object({}), run: (world) => world }),
+  readTool({ name: "find", description: "", input: z.object({}), run: (world) => world.table.absent }),
   readTool({ name: "meddle", description: "", input: z.object({}), run: (world) => world.log.push("x") }),
 ];
 
@@ -60,6 +61,10 @@ test("a port can fail with its own text and keep what it changed", async () => {
     error: true,
   });
   expect((await stateOf(session)).table).toEqual({ a: 1 });
+});
+
+test("a read that finds nothing answers null", async () => {
+  expect((await send(new WorldSession(tools, fresh(), "s"), "find")).text).toBe("null");
 });
 
 test("a read tool that changes the world is a bug, before a write and after one", async () => {

@@ -40,7 +40,6 @@ export function stateContains(path: Path, part: Json): Check {
     const changes = diff(valueAt(before, path), actual, keysOf(path));
     const instead = changes.length > 0 ? `Instead, ${describeChanges(changes)}.` : "It did not change.";
     return fail(`${nameOf(path)} does not contain ${quote(part)}. ${instead}`, {
-      changes,
       class: changes.length > 0 ? "wrong_effect" : "missing_effect",
     });
   });

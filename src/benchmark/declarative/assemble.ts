@@ -1,5 +1,5 @@
 import { InvalidInput, pointerTo } from "../../values/invalid.ts";
-import { isObject } from "../../values/json.ts";
+import { isObject, type JsonObject, keysOf, type Path, valueAt } from "../../values/json.ts";
 import { unknownName } from "../../values/suggest.ts";
 import { declined, judged, neverSaid, said, saw, type TextPattern } from "../checks/dialogue.ts";
 import { fileAbsent, fileCloseTo, fileContains, fileEquals, fileIsJson } from "../checks/files.ts";
@@ -8,8 +8,9 @@ import { agreedTo, anyEnding, called, happened, type Moment, onlyAfter, userSaid
 import { nothingChanged, onlyChanged, stateAbsent, stateCloseTo, stateContains, stateEquals } from "../checks/state.ts";
 import type { Benchmark } from "../definition.ts";
 import type { Check } from "../rubric.ts";
+import type { ToolSpec } from "../source.ts";
 import type { Tool } from "../tool.ts";
-import type { CheckForm, MomentForm } from "./check-forms.ts";
+import type { CheckForm, MomentForm, TextForm } from "./check-forms.ts";
 import type { BenchmarkForm } from "./forms.ts";
 
 /** The exports of a benchmark's module. */
@@ -18,30 +19,72 @@ export type Code = Record<string, unknown>;
 /** What a check is made in: the benchmark's code, and the check's own place, for errors. */
 interface Site {
   code: Code;
-  /** The tools' names, unless some come from a source outside. */
-  tools: string[] | undefined;
+  /** Undefined where a source outside may bring other tools, and another state. */
+  own: { tools: ToolSpec[]; world: JsonObject } | undefined;
   pointer: string;
 }
 
-const patternOf = (text: string | { matches: string }): TextPattern =>
-  typeof text === "string" ? text : new RegExp(text.matches, "i");
+const FILE_TOOL = /^(list_files|(read|write|edit|delete)_file)$/;
 
-/** A mistyped tool never has an effect, so a check that it had none would always pass. */
-function known(pattern: EffectPattern, { tools, pointer }: Site): EffectPattern {
-  if (!tools || tools.includes(pattern.tool) || /^(read|write|edit|delete)_file$/.test(pattern.tool)) return pattern;
-  throw new InvalidInput(unknownName("tool", pattern.tool, tools), pointer);
+function patternOf(text: TextForm): TextPattern {
+  if (typeof text === "number") return numberPattern(text);
+  return typeof text === "string" ? text : new RegExp(text.matches, "i");
+}
+
+/** 1500.5 is met by `1,500.50`, and not by `21500.5` or `1500.55`. */
+function numberPattern(value: number): RegExp {
+  const [whole = "", fraction] = String(value).replace("+", "\\+").split(".");
+  const digits = whole.replace(/\B(?=(\d{3})+$)/g, ",?") + (fraction ? `\\.${fraction}0*` : "(?:\\.0+)?");
+  const pattern = new RegExp(`(?<!\\d\\.?)(?!(?<=\\d,)\\d{3}(?!\\d))${digits}(?!\\.?\\d|,\\d{3}(?!\\d))`);
+  // Reasons quote a pattern by its text.
+  return Object.assign(pattern, { toString: () => String(value) });
+}
+
+/** The tool of this name, where the benchmark's code defines it. */
+function toolNamed(name: string, { own, pointer }: Site): ToolSpec | undefined {
+  const tool = own?.tools.find((candidate) => candidate.name === name);
+  if (tool || !own || FILE_TOOL.test(name)) return tool;
+  const names = own.tools.map((other) => other.name);
+  const hint = names.length === 0 ? " The benchmark has no `code` that exports one." : "";
+  throw new InvalidInput(unknownName("tool", name, names) + hint, pointer);
+}
+
+/** A pattern that no effect can fit is a slip: a check that there was no such effect would always pass. */
+function known(pattern: EffectPattern, site: Site): EffectPattern {
+  const tool = toolNamed(pattern.tool, site);
+  if (tool?.access === "read") {
+    const advice = "To check that it was used, name a value from its reply in `saw`.";
+    throw new InvalidInput(`${tool.name} only reads, so it has no effect. ${advice}`, site.pointer);
+  }
+  if (tool?.input_schema.additionalProperties !== false) return pattern;
+  const names = Object.keys(tool.input_schema.properties ?? {});
+  const stray = Object.keys(pattern.where ?? {}).find((name) => !names.includes(name));
+  if (stray !== undefined) throw new InvalidInput(unknownName("argument", stray, names), site.pointer);
+  return pattern;
+}
+
+/** Nothing is ever found in a table whose name is mistyped. */
+function inWorld(path: Path, { own, pointer }: Site): Path {
+  const [table = "", ...rest] = keysOf(path);
+  if (!own || rest.length === 0 || valueAt(own.world, [table]) !== undefined) return path;
+  const advice = "If a tool adds it, start the world with an empty one.";
+  throw new InvalidInput(`${unknownName("key of the world", table, Object.keys(own.world))} ${advice}`, pointer);
 }
 
 function momentOf(form: MomentForm, site: Site): Moment {
-  if (form.called) return called(known(form.called, site).tool, patternOf(form.called.showing ?? ""));
+  if (form.called) {
+    toolNamed(form.called.tool, site);
+    return called(form.called.tool, patternOf(form.called.showing ?? ""));
+  }
   if (form.happened) return happened(known(form.happened, site));
-  return form.user_said ? userSaid(patternOf(form.user_said)) : agreedTo(patternOf(form.agreed_to ?? ""));
+  if (form.user_said !== undefined) return userSaid(patternOf(form.user_said));
+  return agreedTo(patternOf(form.agreed_to ?? ""));
 }
 
 const MAKERS: { [Kind in keyof CheckForm]-?: (form: NonNullable<CheckForm[Kind]>, site: Site) => Check } = {
   state_equals: ({ path, value }) => stateEquals(path, value),
   state_contains: ({ path, value }) => stateContains(path, value),
-  state_absent: stateAbsent,
+  state_absent: (path, site) => stateAbsent(inWorld(path, site)),
   state_close_to: ({ path, value, tolerance }) => stateCloseTo(path, value, tolerance),
   only_changed: (paths) => onlyChanged(...paths),
   nothing_changed: nothingChanged,
@@ -90,14 +133,14 @@ export function assemble({ code: file, scenarios, ...rest }: BenchmarkForm, code
 
   const sources = Object.values(rest.loadouts ?? {}).flatMap((loadout) => loadout.sources);
   const outside = sources.some(({ type }) => type !== "code" && type !== "workspace");
-  const names = ((tools ?? []) as Partial<Tool>[]).flatMap((tool) => tool?.spec?.name ?? []);
+  const specs = ((tools ?? []) as Partial<Tool>[]).flatMap((tool) => tool?.spec ?? []);
 
   const declared = scenarios.map(({ rubric, ...scenario }) => {
     const stages = rubric.stages.map((stage, stageAt) => ({
       ...stage,
       checks: stage.checks.map((form, at) => {
         const pointer = pointerTo(["scenarios", scenario.id, "rubric", "stages", stageAt, "checks", at]);
-        return checkOf(form, { code, tools: outside ? undefined : names, pointer });
+        return checkOf(form, { code, own: outside ? undefined : { tools: specs, world: scenario.world }, pointer });
       }),
     }));
     return { ...scenario, rubric: { ...rubric, stages } };

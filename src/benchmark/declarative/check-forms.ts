@@ -1,10 +1,23 @@
 import { z } from "zod";
 import { messageOf } from "../../values/invalid.ts";
-import type { Json, JsonObject } from "../../values/json.ts";
+import { isObject, type Json, type JsonObject } from "../../values/json.ts";
 
 /** Values are passed on as they are, not copied, so that what scenarios share stays shared. */
 const jsonForm = z.unknown().refine((value) => value !== undefined, "Required.") as z.ZodType<Json>;
 export const jsonObjectForm = z.record(z.string(), z.unknown()) as z.ZodType<JsonObject>;
+
+function holdsEmptyList(part: Json): boolean {
+  if (Array.isArray(part)) return part.length === 0 || part.some(holdsEmptyList);
+  return isObject(part) && Object.values(part).some(holdsEmptyList);
+}
+
+/** A value that is looked for within another. Every list includes the empty one, which is never what a writer means. */
+function partOf<Part extends Json>(form: z.ZodType<Part>): z.ZodType<Part> {
+  return form.refine(
+    (part) => !holdsEmptyList(part),
+    "Every list contains [], so this would fit any. To say that a list is empty, use state_equals.",
+  );
+}
 
 /** The workspace has one spelling per file, so no tool could reach a file under another. */
 export const fileNameForm = z
@@ -15,8 +28,10 @@ export const fileNameForm = z
   )
   .describe("A file of the workspace.");
 
+// A path that leads nowhere would make state_absent pass for ever.
+const dotted = z.string().refine((keys) => !/\[.*\]|^\$?\./.test(keys), "Write a path as orders.o1.items.0.name.");
 const path = z
-  .union([z.string(), z.array(z.union([z.string(), z.int()]))])
+  .union([dotted, z.array(z.union([z.string(), z.int()]))])
   .describe("Keys joined by dots, such as orders.o1.status, or a list of keys.");
 const file = fileNameForm;
 const tolerance = z.number().min(0);
@@ -29,12 +44,13 @@ const regularExpression = z.string().superRefine((source, context) => {
   }
 });
 const text = z
-  .union([z.string().min(1), z.number().transform(String), z.strictObject({ matches: regularExpression })])
-  .describe("Text, or { matches: REGULAR_EXPRESSION }. Letter case does not matter.");
+  .union([z.string().min(1), z.number(), z.strictObject({ matches: regularExpression })])
+  .describe("Text in any letter case, a number that is no part of a longer one, or { matches: REGULAR_EXPRESSION }.");
+export type TextForm = z.output<typeof text>;
 
 const effect = z.strictObject({
   tool: z.string(),
-  where: jsonObjectForm.optional().describe("Arguments that the call must have had."),
+  where: partOf(jsonObjectForm).optional().describe("Arguments that the call must have had."),
 });
 
 const moment = oneOf(
@@ -54,7 +70,7 @@ export type MomentForm = z.output<typeof moment>;
 const SIMPLE_CHECKS = {
   state_equals: z.strictObject({ path, value: jsonForm }).describe("The final state holds exactly this value."),
   state_contains: z
-    .strictObject({ path, value: jsonForm })
+    .strictObject({ path, value: partOf(jsonForm) })
     .describe("The state there has these fields, holds a record with them, or is text that holds this text."),
   state_absent: path,
   state_close_to: z.strictObject({ path, value: z.number(), tolerance }),

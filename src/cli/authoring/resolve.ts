@@ -11,6 +11,7 @@ type Kind = "benchmark" | "scenario" | "world" | "rubric" | "variant" | "loadout
 type Resolve = (node: Sourced) => Sourced;
 
 const DOCUMENT = /\.(ya?ml|json)$/i;
+const FILE_NAME = /^\S{1,200}\.\w{1,5}$/;
 
 /** As an editor or a terminal can open it. */
 export function describePlace({ file, line }: Place): string {
@@ -32,6 +33,17 @@ function existingFile(node: Sourced): string {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ? path : refuse(node, `There is no file ${node.value}.`);
 }
 
+/** Text that is written out, or given as `{ file }`. */
+function text(node: Sourced): Sourced {
+  const { value } = node;
+  // Other parts may be given by a bare name, so it is easy to try that here and send the agent the name.
+  if (typeof value === "string" && FILE_NAME.test(value) && existsSync(pathOf(node))) {
+    refuse(node, `This is the text ${value}. For that file's content, write { file: ${value} }.`);
+  }
+  if (!isObject(value) || Object.keys(value).join() !== "file") return node;
+  return { ...node, value: readText(existingFile(childOf(node, "file"))) };
+}
+
 /** A benchmark file as one value: with every file that it names read in, and every `extends` applied. */
 export function resolveBenchmark(file: string): Sourced {
   return new Resolver().file("benchmark", resolve(file));
@@ -45,10 +57,6 @@ class Resolver {
   readonly #keys: Record<Kind, Record<string, Resolve>>;
 
   constructor() {
-    const text: Resolve = (node) => {
-      if (!isObject(node.value) || Object.keys(node.value).join() !== "file") return node;
-      return { ...node, value: readText(existingFile(childOf(node, "file"))) };
-    };
     const prompts = { instructions: text, request: text, files: (node: Sourced) => eachValue(node, text) };
     const variants: Resolve = (node) => this.#named("variant", node);
     this.#keys = {

@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import { assemble } from "../../../src/benchmark/declarative/assemble.ts";
 import { checkForm } from "../../../src/benchmark/declarative/check-forms.ts";
 import { benchmarkForm } from "../../../src/benchmark/declarative/forms.ts";
-import { check, diff, fail, parseInput, pass } from "../../../src/benchmark/index.ts";
+import { check, diff, fail, parseInput, pass, readTool, writeTool, z } from "../../../src/benchmark/index.ts";
 
 const before = { order: { status: "open", total: 10 }, hold: true, refunds: [] };
 const after = { order: { status: "closed", total: 10 }, refunds: [{ id: "r1", cents: 5 }] };
@@ -32,11 +32,15 @@ const code = {
   closed: check("closed", ({ after }) => (after.order.status === "closed" ? pass("") : fail(""))),
   refunds: (count) => check("refunds", ({ after }) => (after.refunds.length === count ? pass("") : fail(""))),
   number: 7,
-  tools: [{ spec: { name: "refund" } }, { spec: { name: "close" } }, { spec: { name: "get" } }],
+  tools: [
+    ...["refund", "close", "reopen"].map((name) => writeTool({ name, input: z.object({ cents: z.int() }), run() {} })),
+    readTool({ name: "get", input: z.object({}), run() {} }),
+  ],
 };
 
 function checkOf(yaml) {
-  const scenario = { id: "s", rubric: { stages: [{ name: "x", checks: [parse(yaml)] }] }, solution: { steps: [] } };
+  const rubric = { stages: [{ name: "x", checks: [parse(yaml)] }] };
+  const scenario = { id: "s", world: before, rubric, solution: { steps: [] } };
   const form = parseInput(benchmarkForm, { name: "b", instructions: "", scenarios: [scenario] });
   return assemble(form, code).scenarios[0].rubric.stages[0].checks[0];
 }
@@ -53,7 +57,7 @@ const CASES = [
   ["only_after: { moment: { called: { tool: get, showing: final } } }", ["final", "first"]],
   ["only_after: { moment: { user_said: K7 }, effects: [{ tool: refund }] }", ["K7", "Thanks"]],
   ["only_after: { moment: { agreed_to: $5 } }", ["5", "6"]],
-  ["only_after: { moment: { happened: { tool: close } }, effects: [{ tool: get }] }", ["get", "refund"]],
+  ["only_after: { moment: { happened: { tool: close } }, effects: [{ tool: reopen }] }", ["reopen", "refund"]],
   ["file_is_json: { file: a.json, keys: [n, p] }", ["p]", "q]"]],
   ["file_equals: { file: a.json, path: p, value: [1, 2] }", ["2", "3"]],
   ["file_close_to: { file: a.json, path: n, value: 1.4, tolerance: 0.2 }", ["1.4", "1.2"]],
@@ -80,6 +84,22 @@ test("every kind of check has a case above", () => {
 });
 
 test.each([
+  [15, ["15", "$15.00.", "[14,15,16]", "15, or so"], ["150", "2015", "15.5", "1.15", "15,000"]],
+  [500, ["500", "[1,2, 500]"], ["1,500", "5000"]],
+  [1500.5, ["1,500.50", "1500.5"], ["1500", "21500.5", "1500.55"]],
+  [0, ["0 left"], ["10", "0.5"]],
+])("the number %s is not found inside another", (number, fitting, others) => {
+  const fits = (text) => checkOf(`said: ${number}`).evaluate({ said: [text] }).passed;
+  expect([...fitting, ...others].filter(fits)).toEqual(fitting);
+});
+
+test.each([
+  ["effect_happened: { tool: refund, where: { cent: 5 }, times: 0 }", 'Unknown argument "cent". Did you mean "cents"?'],
+  ["effect_happened: { tool: get, times: 0 }", "get only reads"],
+  ["state_absent: ordre.status", 'Did you mean "order"?'],
+  ["state_absent: refunds[0]", "Write a path as"],
+  ["state_absent: $.hold", "Write a path as"],
+  ["state_contains: { path: order, value: { refunds: [] } }", "Every list contains []"],
   ["custom: close", 'checks/0: Unknown export "close". Did you mean "closed"?'],
   ["effect_happened: { tool: refnd, times: 0 }", 'Unknown tool "refnd". Did you mean "refund"?'],
   ["only_after: { moment: {} }", "exactly one moment"],

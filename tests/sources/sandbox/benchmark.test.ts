@@ -41,7 +41,7 @@ test.each(["starter", "geometry"])("the %s example is fair: a careful agent stay
 describe("what passes between calls", () => {
   const code = `import { writeTool, z } from "seatrial";
     let calls = 0;
-    export const tools = [writeTool({ name: "refund", description: "", input: z.object({}),
+    export const tools = [writeTool({ name: "refund", description: "", input: z.object({ cents: z.int().optional() }),
       run(world, _args, { newId }) {
         world.draws = [...(world.draws ?? []), Math.random()];
         return { calls: ++calls, now: new Date(), draws: world.draws, id: newId("d") };
