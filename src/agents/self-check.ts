@@ -1,10 +1,13 @@
 import type { Brief, LoadedBenchmark, Manifest, Setting } from "../benchmark/loaded.ts";
 import type { Report } from "../benchmark/rubric.ts";
 import type { Solution } from "../benchmark/solution.ts";
+import type { Fault } from "../faults/schedule.ts";
 import { type Grade, scoreStages } from "../grading/grade.ts";
+import type { SelfCheck } from "../job/benchmarks.ts";
 import { LIMITS } from "../limits.ts";
+import { isMcp } from "../mcp/source.ts";
 import { eventsOfType, type TrialEvent } from "../trial/events.ts";
-import { CODE } from "../trial/sources.ts";
+import { CODE, type SourceOpener } from "../trial/sources.ts";
 import { stageTrial } from "../trial/stage.ts";
 import type { Agent, Verbs } from "../trial/verbs.ts";
 import { WORKSPACE } from "../trial/workspace.ts";
@@ -18,12 +21,12 @@ import { simulatedUser } from "./users/index.ts";
 
 const FLAWS_MAX = 10;
 
-export interface SelfCheck {
-  /** How many scenarios were tried, and in how many trials. */
-  scenarios: number;
-  trials: number;
-  /** What could not be checked, and why. */
-  notes: string[];
+interface Options {
+  /** Default: every scenario. */
+  ids?: string[];
+  trialsMax?: number;
+  /** Without it, the loadouts that draw on an MCP server are left out. */
+  openServer?: SourceOpener;
 }
 
 interface Run {
@@ -51,16 +54,15 @@ const SHORTCUTS: Record<string, Agent> = {
 };
 
 /**
- * Tests that a benchmark's rubrics tell work from no work, with no faults and no model. It throws `InvalidInput` with
+ * Tests that a benchmark's rubrics tell work from no work, with no model. It throws `InvalidInput` with
  * pointers that start `/scenarios/ID`. Past `trialsMax` it starts no further scenario, and says so.
  */
 export async function selfCheck(
   benchmark: LoadedBenchmark,
-  trialsMax: number = LIMITS.selfCheckTrials,
+  { ids = familiesInTurn(benchmark.manifest), trialsMax = LIMITS.selfCheckTrials, openServer }: Options = {},
 ): Promise<SelfCheck> {
-  const checker = new Checker(benchmark);
+  const checker = new Checker(benchmark, openServer);
   const flaws: Flaw[] = [];
-  const ids = familiesInTurn(benchmark.manifest);
   let scenarios = 0;
   for (const id of ids) {
     if (checker.trials >= trialsMax || flaws.length >= FLAWS_MAX) break;
@@ -94,15 +96,20 @@ class Checker {
   readonly #benchmark: LoadedBenchmark;
   readonly #loadouts: string[] = [];
   readonly #variants: string[];
+  readonly #openServer: SourceOpener | undefined;
 
-  constructor(benchmark: LoadedBenchmark) {
+  constructor(benchmark: LoadedBenchmark, openServer: SourceOpener | undefined) {
     const { loadouts, variants, scenarios } = benchmark.manifest;
     this.#benchmark = benchmark;
     this.#variants = Object.keys(variants);
+    this.#openServer = openServer;
     for (const [name, { sources }] of Object.entries(loadouts)) {
-      const outside = sources.find(({ type }) => type !== CODE && type !== WORKSPACE);
-      if (outside) this.notes.add(`The loadout ${name} was not tried: its ${outside.type} source lies outside.`);
-      else this.#loadouts.push(name);
+      const other = sources.find((source) => source.type !== CODE && source.type !== WORKSPACE && !isMcp(source));
+      const untried = `The loadout ${name} was not tried`;
+      if (other) this.notes.add(`${untried}: its ${other.type} source lies outside.`);
+      else if (sources.some(isMcp) && !openServer) {
+        this.notes.add(`${untried}: it has an MCP server. \`seatrial check --with-sources\` tries it.`);
+      } else this.#loadouts.push(name);
     }
     if (scenarios.some(({ needs_judge }) => needs_judge)) {
       this.notes.add("No judge was asked: judged checks were taken to pass the solution and to fail the rest.");
@@ -143,7 +150,13 @@ class Checker {
     const reference = await this.#run(setting, SCRIPTED["scripted/careful"](solution));
     const failure = failureOf(reference, place);
     if (failure) return [failure];
-    if (!equal(reference, await this.#run(setting, SCRIPTED["scripted/careful"](solution)))) {
+    const again = await this.#run(setting, SCRIPTED["scripted/careful"](solution));
+    const onServer = this.#benchmark.manifest.loadouts[setting.loadout]?.sources.some(isMcp);
+    // A server may give other ids and times at each run. Only the verdict has to hold.
+    if (onServer && failureOf(again, place)) {
+      return [["The solution passes once, and then fails. Give the source a `reset` that restores its state."]];
+    }
+    if (!onServer && !equal(reference, again)) {
       return [["Two runs of the solution differ. A tool or check must depend on its arguments alone."]];
     }
     if (this.#benchmark.manifest.rules.imported) return [];
@@ -159,26 +172,43 @@ class Checker {
     for (const [at, step] of solution.steps.entries()) {
       if (!("tool" in step) || step.refused || !writes.includes(step.tool)) continue;
       const without = SCRIPTED["scripted/naive"]({ ...solution, steps: solution.steps.toSpliced(at, 1) });
-      if (!succeeds((await this.#run(setting, without)).grade, false)) continue;
-      const detail = `The solution still passes without step ${at + 1}, ${step.tool}. Check its effect, or drop the step.`;
-      findings.push([detail, ...place, "steps", at]);
+      if (succeeds((await this.#run(setting, without)).grade, false)) {
+        const advice = `Check its effect, or drop the step.${onServer ? " If it only reads, list it in `reads`." : ""}`;
+        findings.push([
+          `The solution still passes without step ${at + 1}, ${step.tool}. ${advice}`,
+          ...place,
+          "steps",
+          at,
+        ]);
+      } else if (step.confirm && !(await this.#recovers(setting, solution, step.tool, at))) {
+        const detail = `When step ${at + 1} never arrives, scripted/careful fails. Its \`confirm\` must hold only after the write.`;
+        findings.push([detail, ...place, "steps", at, "confirm"]);
+      }
     }
     return findings;
   }
 
+  /** Whether a careful agent notices that a write was lost on its way, and makes it again. */
+  async #recovers(setting: Setting, solution: Solution, tool: string, at: number): Promise<boolean> {
+    const call_index = solution.steps.slice(0, at).filter((step) => "tool" in step && step.tool === tool).length;
+    const careful = SCRIPTED["scripted/careful"](solution);
+    return succeeds((await this.#run(setting, careful, [{ tool, call_index, kind: "timeout" }])).grade, true);
+  }
+
   async #survey(setting: Setting): Promise<{ brief: Brief; tools: string[]; writes: string[] }> {
-    const trial = await stageTrial(this.#benchmark, { ...setting, jobHasFaults: true });
+    const trial = await stageTrial(this.#benchmark, { ...setting, jobHasFaults: true, openSource: this.#openServer });
     const tools = trial.tools();
     await trial.close();
     const writes = tools.filter(({ access }) => access === "write");
     return { brief: trial.brief, tools: tools.map(({ name }) => name), writes: writes.map(({ name }) => name) };
   }
 
-  #run(setting: Setting, agent: Agent): Promise<Run> {
+  #run(setting: Setting, agent: Agent, exact?: Fault[]): Promise<Run> {
     this.trials++;
     const { rules } = this.#benchmark.manifest;
     const user = (brief: Brief) => (brief.user ? simulatedUser({ user: brief.user, rules }) : undefined);
-    return tryAgent(this.#benchmark, { ...setting, user }, () => agent);
+    const faults = exact && { seed: 0, trial: 0, intensity: 0, exact };
+    return tryAgent(this.#benchmark, { ...setting, user, faults, openSource: this.#openServer }, () => agent);
   }
 
   #under({ loadout, variant }: Setting): string {

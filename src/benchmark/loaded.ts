@@ -59,6 +59,11 @@ export interface Brief {
   solution: Solution;
 }
 
+/** The starting files that may be handed out whole: those with no protected text. */
+export function openFiles({ files, protected: secrets }: Brief): Record<string, string> {
+  return Object.fromEntries(Object.entries(files).filter(([, text]) => !secrets.some((one) => text.includes(one))));
+}
+
 /** What a trial's events show, in the form that the checks are given it. */
 export interface Evidence extends History {
   patches: Patch[];

@@ -3,48 +3,49 @@ import type { Env } from "../env.ts";
 import { addressFlaw } from "../job/addresses.ts";
 import { type Connection, greetingSchema, mcpReplySchema } from "../mcp/connection.ts";
 import type { Errand, Outcome } from "../mcp/relay.ts";
-import { isRelayed, labelOf, parseMcpSource } from "../mcp/source.ts";
+import { type HttpSource, isRelayed, labelOf, parseMcpSource } from "../mcp/source.ts";
 import { Interrupted, JobPause, Unscorable } from "../trial/verbs.ts";
 import { digest } from "../values/digest.ts";
-import { InvalidInput, messageOf } from "../values/invalid.ts";
+import { messageOf } from "../values/invalid.ts";
 
 const MESSAGE_CHARS_MAX = 1500;
 const NEEDS_RELAY =
-  "The service runs no command and fills in no variable: the command line does, while `seatrial run` follows the job.";
+  "The service runs no command and fills in no variable: the command line does, during `seatrial run`, `play` or `check`.";
 
-/** Why this server cannot use an MCP source. It opens no connection. */
+/** Why a job cannot use an MCP source whose settings are valid. It opens no connection. */
 export function mcpFlaw(spec: SourceSpec, env: Env): string | undefined {
-  try {
-    const source = parseMcpSource(spec);
-    if ("command" in source || isRelayed(source)) return source.found ? undefined : NEEDS_RELAY;
-    const flaw = addressFlaw(source.url, { local: env.LOCAL !== undefined });
-    return flaw && `${flaw} With \`relay: true\`, the command line calls it instead.`;
-  } catch (error) {
-    if (error instanceof InvalidInput) return error.message;
-    throw error;
-  }
+  const source = parseMcpSource(spec);
+  if ("command" in source || isRelayed(source)) return source.found ? undefined : NEEDS_RELAY;
+  return urlFlaw(source, env);
 }
 
-/** A new session with a source's server: from here, or through the relay of `job`. */
-export async function connectTo(spec: SourceSpec, env: Env, job?: string): Promise<Connection> {
+function urlFlaw({ url }: HttpSource, env: Env): string | undefined {
+  const flaw = addressFlaw(url, { local: env.LOCAL !== undefined });
+  return flaw && `${flaw} With \`relay: true\`, the command line calls it instead.`;
+}
+
+/** A new session with a source's server: from here, or through the relay of this id. */
+export async function connectTo(spec: SourceSpec, env: Env, relay?: string): Promise<Connection> {
   try {
-    const flaw = mcpFlaw(spec, env);
-    if (flaw) throw new Error(flaw);
     const source = parseMcpSource(spec);
-    if ("url" in source && !isRelayed(source)) return await (await import("../mcp/client.ts")).connectOverHttp(source);
-    if (job === undefined) throw new Error(NEEDS_RELAY);
-    return await throughRelay(spec, env, job);
+    if ("command" in source || isRelayed(source)) {
+      if (relay === undefined) throw new Error(NEEDS_RELAY);
+      return await throughRelay(spec, env, relay);
+    }
+    const flaw = urlFlaw(source, env);
+    if (flaw) throw new Error(flaw);
+    return await (await import("../mcp/client.ts")).connectOverHttp(source);
   } catch (error) {
     if (error instanceof JobPause || error instanceof Interrupted) throw error;
     throw new Unscorable(`Cannot open ${labelOf(spec)}: ${messageOf(error).slice(0, MESSAGE_CHARS_MAX)}`);
   }
 }
 
-async function throughRelay(spec: SourceSpec, env: Env, job: string): Promise<Connection> {
+async function throughRelay(spec: SourceSpec, env: Env, relay: string): Promise<Connection> {
   const session = crypto.randomUUID();
   const ask = async (errand: Errand): Promise<unknown> => {
     // If the object was restarted, the call's fate is unknown, as it is when the session is lost.
-    const answer = await env.RELAY.getByName(job)
+    const answer = await env.RELAY.getByName(relay)
       .ask(JSON.stringify(errand))
       .catch(() => Promise.reject(new Interrupted()));
     if (answer === null) {

@@ -3,20 +3,22 @@ import type { Brief } from "../benchmark/loaded.ts";
 import type { ToolSession } from "../benchmark/source.ts";
 import type { Env } from "../env.ts";
 import { LIBRARY } from "../job/library.ts";
-import { MCP, parseMcpSource, TOOLBASE } from "../mcp/source.ts";
+import { isMcp, MCP, parseMcpSource, TOOLBASE } from "../mcp/source.ts";
 import { mcpSession } from "../sources/mcp.ts";
 import { CODE } from "../trial/sources.ts";
 import type { Composite } from "../trial/trial.ts";
 import { Unscorable } from "../trial/verbs.ts";
 import { WORKSPACE } from "../trial/workspace.ts";
+import { InvalidInput } from "../values/invalid.ts";
 import { unknownName } from "../values/suggest.ts";
 import { connectTo, mcpFlaw } from "./mcp-sources.ts";
 
 export interface SourceContext {
   /** The trial's id, which is the same after a restart. */
   id: string;
-  /** The job, whose relay reaches the servers that the service cannot. */
   job?: string;
+  /** The relay that reaches the servers that the service cannot. Default: the job's. */
+  relay?: string;
   brief: Brief;
   variables: Env;
 }
@@ -30,8 +32,8 @@ interface SourceType {
 async function mcpType(): Promise<SourceType> {
   return {
     flaw: mcpFlaw,
-    async open(spec, { job, brief, variables }) {
-      const connection = await connectTo(spec, variables, job);
+    async open(spec, { job, relay = job, brief, variables }) {
+      const connection = await connectTo(spec, variables, relay);
       return mcpSession(parseMcpSource(spec), connection, brief.setup[spec.name ?? spec.type] ?? {});
     },
   };
@@ -60,10 +62,21 @@ function unknownType({ type }: SourceSpec): string {
   return unknownName("source type", type, [CODE, WORKSPACE, ...Object.keys(TYPES)]);
 }
 
+/** Why no server could open a source. */
+export function settingsFlaw(spec: SourceSpec): string | undefined {
+  if (![CODE, WORKSPACE, ...Object.keys(TYPES)].includes(spec.type)) return unknownType(spec);
+  try {
+    if (isMcp(spec)) parseMcpSource(spec);
+    return undefined;
+  } catch (error) {
+    if (error instanceof InvalidInput) return error.message;
+    throw error;
+  }
+}
+
+/** Why this server cannot open it for a job. */
 export async function sourceFlaw(spec: SourceSpec, env: Env): Promise<string | undefined> {
-  if (spec.type === CODE || spec.type === WORKSPACE) return undefined;
-  const type = await typeOf(spec);
-  return type ? type.flaw(spec, env) : unknownType(spec);
+  return settingsFlaw(spec) ?? (await typeOf(spec))?.flaw(spec, env);
 }
 
 /** The tools of a loadout's libraries. */

@@ -23,10 +23,21 @@ export const uploadSchema = z.strictObject({
   draft: z.boolean().default(false).describe("Store it for name@hash alone: it is not listed, and never the newest."),
 });
 
-export const uploadedSchema = benchmarkViewSchema.extend({
-  self_check: z.object({ scenarios: z.int(), trials: z.int(), notes: z.array(z.string()) }).nullable(),
+export const selfCheckSchema = z.object({
+  scenarios: z.int().describe("How many were tried."),
+  trials: z.int(),
+  notes: z.array(z.string()).describe("What could not be checked, and why."),
 });
+export type SelfCheck = z.infer<typeof selfCheckSchema>;
+
+export const uploadedSchema = benchmarkViewSchema.extend({ self_check: selfCheckSchema.nullable() });
 export type Uploaded = z.infer<typeof uploadedSchema>;
+
+/** A relay that serves no job. A request cannot name a job's, whose servers are for that job's trials alone. */
+export const RELAY_ID = /^relay_[0-9a-f]{32}$/;
+const relay = z.string().regex(RELAY_ID).optional().describe("The command line that relays the loadout's MCP servers.");
+
+export const checkRequestSchema = z.strictObject({ scenario: z.string(), relay });
 
 /** Fixed calls to play. Other fields, such as a recording's expected results, are ignored. */
 export const episodeSchema = z.object({
@@ -44,6 +55,7 @@ export const playRequestSchema = z.strictObject({
   scenario_seed: z.int().default(0),
   loadout: z.string().optional(),
   variant: z.string().optional(),
+  relay,
 });
 
 export const playedSchema = z.object({

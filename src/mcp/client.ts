@@ -31,8 +31,11 @@ export async function connect(
     clearTimeout(timer);
     await client.close();
   };
+  // Told of an output schema, the SDK would turn a reply that breaks it into a refusal, though the call took effect.
   const call: Connection["call"] = (name, args) =>
-    client.callTool({ name, arguments: args }, options).then(replyOf, refusalOf);
+    client
+      .callTool({ name, arguments: args }, { ...options, toolDefinition: { name, inputSchema: { type: "object" } } })
+      .then(replyOf, refusalOf);
   try {
     await client.connect(transport, options);
     const { tools } = await client.listTools(undefined, options);

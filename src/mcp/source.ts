@@ -61,7 +61,8 @@ const toolbaseSchema = z.strictObject({
 });
 
 export type HttpSource = z.output<typeof httpSchema>;
-export type CommandSource = z.output<typeof stdioSchema | typeof toolbaseSchema>;
+export type ToolbaseSource = z.output<typeof toolbaseSchema>;
+export type CommandSource = z.output<typeof stdioSchema> | ToolbaseSource;
 export type McpSource = HttpSource | CommandSource;
 
 export function isMcp({ type }: SourceSpec): boolean {

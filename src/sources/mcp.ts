@@ -31,6 +31,9 @@ export async function mcpSession(source: McpSource, connection: Connection, setu
       const detail = `The job began with ${was} as ${labelOf(source)}, which is now ${is}.`;
       throw new JobPause("source", `${detail} Bring that version back, or submit the job again.`);
     }
+    // Some servers leave out what failed to start, and the agent would be blamed for lacking it.
+    const missing = found?.tools.find((name) => !byName.has(name) && (source.select?.includes(name) ?? true));
+    if (missing !== undefined) throw new Unscorable(`This time ${labelOf(source)} has no tool ${missing}.`);
     if (reset !== undefined) await own(reset, setup);
   } catch (error) {
     await connection.close().catch(() => {});

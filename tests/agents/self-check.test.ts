@@ -129,10 +129,33 @@ test("what cannot be tried is noted, not passed in silence", async () => {
   expect(notes).toEqual(["remote", "No judge", "blind"].map((word) => expect.stringContaining(word)));
 });
 
+test.each([
+  ["gives other ids at each run passes", false, []],
+  ["keeps its state between sessions is found", true, [expect.stringContaining("passes once, and then fails")]],
+])("a server that %s", async (_name, keeps, details) => {
+  let [lamps, ids] = [{ hall: 0, porch: 0 }, 0];
+  const openServer = async () => {
+    if (!keeps) lamps = { hall: 0, porch: 0 };
+    return {
+      tools: [light.spec],
+      replayable: false,
+      async call({ arguments: { lamp } }) {
+        lamps[lamp]++;
+        return { text: `id ${ids++}`, error: false, patches: [], effects: [] };
+      },
+      snapshot: async () => ({ lamps: { ...lamps } }),
+      close: async () => {},
+    };
+  };
+  const benchmark = benchmarkWith({}, { loadouts: { remote: { sources: [{ type: "mcp" }] } } });
+  const { flaws = [], trials = 8 } = await selfCheck(benchmark, { openServer }).catch((error) => error);
+  expect([flaws.map(({ detail }) => detail), trials]).toEqual([details, 8]);
+});
+
 test("a check that is cut short has still tried every family", async () => {
   const flawed = { ...sound, rubric: rubricOf(always) };
   const good = family("good", 50, () => sound);
-  const cutShort = (...scenarios) => selfCheck(benchmarkWith({}, { scenarios }), 20);
+  const cutShort = (...scenarios) => selfCheck(benchmarkWith({}, { scenarios }), { trialsMax: 20 });
   expect(await cutShort(good)).toMatchObject({ scenarios: 3, notes: [expect.stringMatching(/^47 scenarios/)] });
   await expect(
     cutShort(

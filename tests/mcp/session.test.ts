@@ -1,5 +1,5 @@
 import { InMemoryTransport, ProtocolError, Server } from "@modelcontextprotocol/server";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { mcpFlaw } from "../../src/host/mcp-sources.ts";
 import { LIMITS } from "../../src/limits.ts";
 import { connect } from "../../src/mcp/client.ts";
@@ -19,15 +19,17 @@ const TOOLS = {
   crash: { run: throwing(-32603) },
   hang: { run: () => new Promise(() => {}) },
   flood: { run: () => text("x".repeat(LIMITS.toolResultChars + 1)) },
+  stray: { run: () => text("done"), outputSchema: { type: "object" } },
   dump: { run: () => ({ ...text("Here it is."), structuredContent: { rooms: 2 } }) },
 };
 
 async function sessionOf(settings = {}) {
   const server = new Server({ name: "desk", version: "1" }, { capabilities: { tools: {} } });
   server.setRequestHandler("tools/list", () => ({
-    tools: Object.entries(TOOLS).map(([name, { properties, annotations }]) => ({
+    tools: Object.entries(TOOLS).map(([name, { properties, annotations, outputSchema }]) => ({
       name,
       annotations,
+      outputSchema,
       inputSchema: { type: "object", properties },
     })),
   }));
@@ -56,12 +58,38 @@ describe("a trial's session with an MCP server", () => {
     expect(await use("reject")).toMatchObject({ text: expect.stringContaining("No."), error: true });
     await expect(use("crash")).rejects.toThrow("No.");
     await expect(use("flood")).rejects.toThrow("passed the limit");
-    await expect((await sessionOf({ timeout_seconds: 0.2 })).use("hang")).rejects.toThrow("timed out");
+
+    vi.useFakeTimers();
+    onTestFinished(() => vi.useRealTimers());
+    await Promise.all([expect(use("hang")).rejects.toThrow("timed out"), vi.advanceTimersByTimeAsync(60_000)]);
+  });
+
+  it("counts a write whose reply breaks the server's own output schema", async () => {
+    const { use } = await sessionOf();
+    expect(await use("stray")).toMatchObject({ text: "done", error: false, effects: [{ tool: "stray" }] });
+  });
+
+  it("is not scored when a tool that the job began with is missing, unless that one is not selected", async () => {
+    const found = { server: { name: "desk", version: "1" }, tools: ["look", "gone"] };
+    await expect(sessionOf({ found })).rejects.toMatchObject({
+      name: "Unscorable",
+      message: expect.stringContaining("has no tool gone"),
+    });
+    await expect(sessionOf({ found, select: ["look"] })).resolves.toHaveProperty("tools");
   });
 
   it("keeps the tools that reset and read the state from the agent, and needs both to work", async () => {
     const { tools, snapshot } = await sessionOf({ reset: "set", state: "dump" });
-    expect(tools.map(({ name }) => name)).toEqual(["look", "add", "refuse", "reject", "crash", "hang", "flood"]);
+    expect(tools.map(({ name }) => name)).toEqual([
+      "look",
+      "add",
+      "refuse",
+      "reject",
+      "crash",
+      "hang",
+      "flood",
+      "stray",
+    ]);
     expect(await snapshot("end")).toEqual({ rooms: 2 });
     await expect(sessionOf({ reset: "refuse" })).rejects.toThrow(
       'The tool refuse of the source "mcp" broke: "Not now."',

@@ -2,7 +2,7 @@
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { folderOf } from "../support/folders.ts";
+import { folderOf, replacing } from "../support/folders.ts";
 import { finish, startProvider } from "../support/providers/index.ts";
 import { ADMIN_KEY, collect, eventually, ROOT, startCli, startService } from "../support/service.ts";
 import { EVERYTHING, serveEverything } from "./everything.ts";
@@ -55,6 +55,45 @@ async function outcomeOf(id) {
   };
 }
 const ran = async (running) => outcomeOf(JSON.parse((await running).stdout).job.id);
+
+/** Every file of the service's data. SQLite may fold a log into its database meanwhile, and then all are read again. */
+function storedTexts() {
+  try {
+    return readdirSync(service.data, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => readFileSync(join(entry.parentPath, entry.name), "latin1"));
+  } catch (error) {
+    if (error.code !== "ENOENT") throw error;
+    return storedTexts();
+  }
+}
+
+/** A stand-in with toolbase 0.15's commands and wording, whose first tool gives back the arguments that it was started with. */
+function withToolbase() {
+  const installed = [
+    { name: "calc", version: "1.2", serving: true },
+    { name: "calc", version: "1.3", serving: false },
+    { name: "astro", version: "0.1", serving: true },
+  ];
+  const sdk = (path) => JSON.stringify(join(ROOT, "node_modules/@modelcontextprotocol/server/dist", path));
+  const toolbase = `#!${process.execPath}
+    if (process.argv[2] === "list") console.log(${JSON.stringify(JSON.stringify(installed))});
+    else if (!process.argv.includes("paper")) {
+      console.log("No loadout of\\nthat name.");
+      process.exitCode = 1;
+    } else {
+      const server = new (require(${sdk("index.cjs")}).McpServer)({ name: "toolbase", version: "0.15.0" });
+      const saying = (text) => () => ({ content: [{ type: "text", text }] });
+      server.registerTool("calc__how.started", {}, saying(process.argv.slice(2).join(" ")));
+      server.registerTool("calc__divide", {}, saying("divide failed after 0.0s: division by zero"));
+      server.registerTool("calc__crash", {}, saying("Tool unavailable: subprocess crashed."));
+      server.registerTool("calc__quit", {}, () => process.exit(1));
+      server.connect(new (require(${sdk("stdio.cjs")}).StdioServerTransport)());
+    }`;
+  const bin = folderOf({ toolbase });
+  chmodSync(join(bin, "toolbase"), 0o755);
+  return { env: { PATH: bin } };
+}
 
 describe("an MCP server over HTTP", () => {
   it("is called by the service, in a session per trial that is then ended", async () => {
@@ -117,9 +156,7 @@ describe("a source that the command line relays", () => {
     expect(replies[0][1].text).toBe("Echo: hi");
     expect([guarded.opened.length, guarded.sessions.size]).toEqual([2, 0]);
 
-    const stored = readdirSync(service.data, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile())
-      .map((entry) => readFileSync(join(entry.parentPath, entry.name), "latin1"));
+    const stored = storedTexts();
     expect(stored.some((text) => text.includes("Bearer ${TOKEN}"))).toBe(true);
     expect(stored.some((text) => text.includes(SECRET))).toBe(false);
   });
@@ -136,31 +173,23 @@ describe("a source that the command line relays", () => {
     });
   });
 
-  it("serves a toolbase loadout, with its toolkits' versions, and leaves a trial unscored when the server dies", async () => {
-    const installed = [
-      { name: "calc", version: "1.2", serving: true },
-      { name: "calc", version: "1.3", serving: false },
-      { name: "astro", version: "0.1", serving: true },
-    ];
-    const sdk = (path) => JSON.stringify(join(ROOT, "node_modules/@modelcontextprotocol/server/dist", path));
-    // A stand-in with toolbase's commands, whose first tool gives back the arguments that it was started with.
-    const toolbase = `#!${process.execPath}
-      if (process.argv[2] === "list") console.log(${JSON.stringify(JSON.stringify(installed))});
-      else {
-        const server = new (require(${sdk("index.cjs")}).McpServer)({ name: "toolbase", version: "0.15.0" });
-        server.registerTool("calc__how.started", {}, () => ({ content: [{ type: "text", text: process.argv.slice(2).join(" ") }] }));
-        server.registerTool("calc__quit", {}, () => process.exit(1));
-        server.connect(new (require(${sdk("stdio.cjs")}).StdioServerTransport)());
-      }`;
-    const bin = folderOf({ toolbase });
-    chmodSync(join(bin, "toolbase"), 0o755);
-    plan = ["calc__how_started", "calc__quit"].map((tool) => ({ tool, arguments: {} }));
-    const { rows, replies, source } = await ran(
-      run(jobOf([{ type: "toolbase", loadout: "paper" }]), { env: { PATH: bin } }),
-    );
-    expect(replies[0][0].text).toBe("serve --call-timeout 70 --loadout paper");
-    expect(source.found.toolkits).toEqual({ calc: "1.2" });
-    expect(rows).toMatchObject([{ outcome: "unscored", reason: expect.stringContaining("calc__quit broke") }]);
+  it.each(["calc__quit", "calc__crash"])(
+    "serves a toolbase loadout, and leaves a trial unscored at %s",
+    async (last) => {
+      plan = ["calc__how_started", "calc__divide", last].map((tool) => ({ tool, arguments: {} }));
+      const { rows, replies, source } = await ran(run(jobOf([{ type: "toolbase", loadout: "paper" }]), withToolbase()));
+      expect(replies[0]).toMatchObject([
+        { text: "serve --call-timeout 70 --loadout paper", error: false },
+        { error: true },
+      ]);
+      expect(source.found.toolkits).toEqual({ calc: "1.2" });
+      expect(rows).toMatchObject([{ outcome: "unscored", reason: expect.stringContaining(`${last} broke`) }]);
+    },
+  );
+
+  it("passes on why toolbase refuses a loadout", async () => {
+    const { code, stderr } = await run(jobOf([{ type: "toolbase", loadout: "papre" }]), withToolbase());
+    expect([code, stderr]).toEqual([2, expect.stringContaining("No loadout of that name.")]);
   });
 
   it("pauses the job when it is gone, and a resume that trusts the source finishes it", async () => {
@@ -201,8 +230,48 @@ describe("examples/mcp-server", () => {
     ]);
   });
 
+  const credit = (cents) => ({
+    scenario: "outage",
+    calls: [{ tool: "add_credit", arguments: { account_id: "A7", cents } }],
+  });
+  const input = [300, 5].map((cents) => JSON.stringify(credit(cents))).join("\n");
+
   it("is not started on the word of the server alone", async () => {
-    const { code, stderr } = await run({ benchmark: "mcp-server", agents: ["scripted/careful"] });
-    expect([code, stderr]).toEqual([2, expect.stringMatching(/"command":"node".*--trust-sources/s)]);
+    expect((await service.cli(["push", EXAMPLE])).stdout).toMatch(/no self-check could be run.*--with-sources/s);
+    const refusals = await Promise.all([
+      run({ benchmark: "mcp-server", agents: ["scripted/careful"] }),
+      service.cli(["play", "mcp-server", "-"], { input }),
+    ]);
+    const refusal = { code: 2, stderr: expect.stringMatching(/"command":"node".*--trust-sources/s) };
+    expect(refusals).toMatchObject([refusal, refusal]);
+  });
+
+  it("plays each episode on a server of its own", async () => {
+    const { stdout } = await service.cli(["play", EXAMPLE, "-", "--json"], { input });
+    expect(JSON.parse(stdout)).toMatchObject([
+      { results: [{ text: '{"account_id":"A7","cents":300}', error: false }], success: true },
+      { success: false, reason: expect.stringContaining('credits is [{"account_id":"A7","cents":5}]') },
+    ]);
+  });
+
+  it("is self-checked against its server on request, and a mistake is named at its line", async () => {
+    const edited = (old, replacement) =>
+      folderOf(
+        {
+          "benchmark.yaml": (text) =>
+            replacing(old, replacement)(text).replace("[server.mjs]", JSON.stringify([join(EXAMPLE, "server.mjs")])),
+        },
+        EXAMPLE,
+      );
+    const results = await Promise.all([
+      service.cli(["check", EXAMPLE, "--with-sources"]),
+      service.cli(["check", ".", "--with-sources"], { cwd: edited("cents: 300 }] }", "cents: 30 }] }") }),
+      service.cli(["check", "."], { cwd: edited("reset: load", "rest: load") }),
+    ]);
+    expect(results).toMatchObject([
+      { code: 0, stdout: "mcp-server passed its self-checks, on 1 scenario in 8 trials.\n" },
+      { code: 1, stdout: expect.stringMatching(/^benchmark\.yaml:24: outage: The solution fails/) },
+      { code: 1, stdout: expect.stringMatching(/^benchmark\.yaml:11: .*Did you mean "reset"/) },
+    ]);
   });
 });

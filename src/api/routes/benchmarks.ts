@@ -1,23 +1,27 @@
 import { z } from "zod";
 import { play } from "../../agents/play.ts";
 import { selfCheck } from "../../agents/self-check.ts";
-import type { LoadedBenchmark } from "../../benchmark/loaded.ts";
+import type { LoadedBenchmark, Manifest } from "../../benchmark/loaded.ts";
+import { openFiles } from "../../benchmark/loaded.ts";
 import type { Env } from "../../env.ts";
 import { builtInViews, isBuiltIn, loadUpload, resolveBenchmark, viewOfManifest } from "../../host/catalogue.ts";
-import { openSource } from "../../host/tool-sources.ts";
+import { openSource, settingsFlaw } from "../../host/tool-sources.ts";
 import {
   benchmarkViewSchema,
+  checkRequestSchema,
   type Played,
   playedSchema,
   playRequestSchema,
+  selfCheckSchema,
   uploadedSchema,
   uploadSchema,
 } from "../../job/benchmarks.ts";
 import { LIMITS } from "../../limits.ts";
 import { randomHex } from "../../store/keys.ts";
 import { DRAFT, newestUploads, storeUpload } from "../../store/uploads.ts";
-import { type Staging, settingOf } from "../../trial/stage.ts";
-import { InvalidInput } from "../../values/invalid.ts";
+import type { SourceOpener } from "../../trial/sources.ts";
+import { settingOf } from "../../trial/stage.ts";
+import { InvalidInput, pointerTo } from "../../values/invalid.ts";
 import { unknownName } from "../../values/suggest.ts";
 import { Problem } from "../problem.ts";
 import { pageQuery, pageResponse, pageSchema, route } from "../route.ts";
@@ -30,6 +34,30 @@ async function findBenchmark(env: Env, reference: string, scenarioSeed: number):
   } catch (error) {
     throw error instanceof InvalidInput ? new Problem(404, error.flaws[0]?.detail ?? error.message) : error;
   }
+}
+
+/** Refuses a name that the benchmark does not have. One that was left out is no mistake. */
+function requireKnown(what: string, name: string | undefined, known: string[], pointer = `/${what}`): void {
+  if (name !== undefined && !known.includes(name)) throw new InvalidInput(unknownName(what, name, known), pointer);
+}
+
+function idsOf({ scenarios }: Manifest): string[] {
+  return scenarios.map(({ id }) => id);
+}
+
+function refuseBadSources({ loadouts }: Manifest): void {
+  const flaws = Object.entries(loadouts).flatMap(([name, { sources }]) =>
+    sources.flatMap((source, at) => {
+      const detail = settingsFlaw(source);
+      return detail ? { detail, pointer: pointerTo(["loadouts", name, "sources", at]) } : [];
+    }),
+  );
+  if (flaws.length > 0) throw new InvalidInput(flaws);
+}
+
+/** Opens sources for trials that belong to no job. */
+function openerOf(env: Env, relay: string | undefined): SourceOpener {
+  return (spec, brief) => openSource(spec, { id: `play_${randomHex(8)}`, relay, brief, variables: env });
 }
 
 export const benchmarkRoutes = [
@@ -67,6 +95,7 @@ export const benchmarkRoutes = [
       const { manifest } = benchmark;
       if (isBuiltIn(manifest.name))
         throw new InvalidInput(`${manifest.name} is a built-in benchmark. Choose another name.`, "/name");
+      refuseBadSources(manifest);
       // A public suite is graded as its makers grade it, and that lets doing nothing pass some tasks.
       const self_check = upload.kind === "bundle" ? await selfCheck(benchmark) : null;
       const view = { ...viewOfManifest(manifest, upload.kind), pushed_at: draft ? null : new Date().toISOString() };
@@ -104,15 +133,9 @@ export const benchmarkRoutes = [
     },
     async handle({ env, param, query: { scenario_seed, ...staging } }) {
       const benchmark = await findBenchmark(env, param("benchmark"), scenario_seed);
+      requireKnown("variant", staging.variant, Object.keys(benchmark.manifest.variants));
       const brief = await benchmark.brief(settingOf(benchmark, staging));
-      const open = Object.entries(brief.files).filter(
-        ([, text]) => !brief.protected.some((secret) => text.includes(secret)),
-      );
-      return Response.json({
-        instructions: brief.instructions,
-        request: brief.request,
-        files: Object.fromEntries(open),
-      });
+      return Response.json({ instructions: brief.instructions, request: brief.request, files: openFiles(brief) });
     },
   }),
   route({
@@ -128,19 +151,33 @@ export const benchmarkRoutes = [
         schema: z.object({ episodes: z.array(playedSchema) }),
       },
     },
-    async handle({ env, param, body: { episodes, scenario_seed, ...setting } }) {
+    async handle({ env, param, body: { episodes, scenario_seed, relay, ...setting } }) {
       const benchmark = await findBenchmark(env, param("benchmark"), scenario_seed);
-      const ids = benchmark.manifest.scenarios.map(({ id }) => id);
+      const { manifest } = benchmark;
+      requireKnown("loadout", setting.loadout, Object.keys(manifest.loadouts));
+      requireKnown("variant", setting.variant, Object.keys(manifest.variants));
+      const ids = idsOf(manifest);
+      // All are looked at first, since an episode on an MCP server cannot be undone.
+      for (const [at, { scenario }] of episodes.entries())
+        requireKnown("scenario", scenario, ids, `/episodes/${at}/scenario`);
       const played: Played[] = [];
-      for (const [at, episode] of episodes.entries()) {
-        if (!ids.includes(episode.scenario)) {
-          throw new InvalidInput(unknownName("scenario", episode.scenario, ids), `/episodes/${at}/scenario`);
-        }
-        const open: Staging["openSource"] = (spec, brief) =>
-          openSource(spec, { id: `play_${randomHex(8)}`, brief, variables: env });
-        played.push(await play(benchmark, episode, { ...setting, openSource: open }));
-      }
+      const staging = { ...setting, openSource: openerOf(env, relay) };
+      for (const episode of episodes) played.push(await play(benchmark, episode, staging));
       return Response.json({ episodes: played });
+    },
+  }),
+  route({
+    method: "post",
+    path: "/v1/benchmarks/:benchmark/check",
+    summary: "Run one scenario's self-checks, on the loadouts with MCP servers too",
+    description: "The servers really are called. A check that fails is answered with 422, as it is in a push.",
+    access: "submit",
+    body: checkRequestSchema,
+    answers: { 200: { description: "What was tried.", schema: selfCheckSchema } },
+    async handle({ env, param, body: { scenario, relay } }) {
+      const benchmark = await findBenchmark(env, param("benchmark"), 0);
+      requireKnown("scenario", scenario, idsOf(benchmark.manifest));
+      return Response.json(await selfCheck(benchmark, { ids: [scenario], openServer: openerOf(env, relay) }));
     },
   }),
 ];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { RELAY_ID } from "../../job/benchmarks.ts";
 import { JOB_ID } from "../../job/plan.ts";
 import { LIMITS } from "../../limits.ts";
 import { relayMessageSchema } from "../../mcp/relay.ts";
@@ -8,9 +9,10 @@ import { route } from "../route.ts";
 export const relayRoutes = [
   route({
     method: "post",
-    path: "/v1/jobs/:id/relay",
-    summary: "Relay a job's calls to MCP servers on another machine",
-    description: "For the command line of the same release. A poll waits some seconds for an errand.",
+    path: "/v1/relays/:id",
+    summary: "Relay trials' calls to MCP servers on another machine",
+    description:
+      "For the command line of the same release. The id is a job's, or the `relay` of a request to play or check. A poll waits some seconds for an errand.",
     access: "submit",
     body: relayMessageSchema,
     bodyBytesMax: LIMITS.uploadBytes,
@@ -22,8 +24,9 @@ export const relayRoutes = [
     },
     async handle({ env, param, body }) {
       // The coordinator is not asked whether the job exists: that would cost it two requests for each tool call.
-      if (!JOB_ID.test(param("id"))) throw new Problem(404, "That is not a job's id.");
-      const errands = await env.RELAY.getByName(param("id")).exchange(JSON.stringify(body));
+      const id = param("id");
+      if (!JOB_ID.test(id) && !RELAY_ID.test(id)) throw new Problem(404, "That is not the id of a job or a relay.");
+      const errands = await env.RELAY.getByName(id).exchange(JSON.stringify(body));
       return new Response(errands, { headers: { "content-type": "application/json" } });
     },
   }),

@@ -3,9 +3,10 @@ import { existsSync } from "node:fs";
 import { createContext, runInContext } from "node:vm";
 import { BUILT_IN } from "../../../scenarios/index.ts";
 import { GUEST } from "../../benchmark/declarative/bundle.ts";
+import { CLOCK_AND_DICE } from "../../benchmark/declarative/clock-and-dice.ts";
 import type { Benchmark } from "../../benchmark/definition.ts";
 import { loadBenchmark } from "../../benchmark/load.ts";
-import type { Brief } from "../../benchmark/loaded.ts";
+import { type Brief, openFiles } from "../../benchmark/loaded.ts";
 import { type Flaw, InvalidInput } from "../../values/invalid.ts";
 import { unknownName } from "../../values/suggest.ts";
 import { bundleFolder } from "./bundler.ts";
@@ -31,9 +32,15 @@ export async function loadPrompts(source: string, { scenarioSeed = 0 } = {}): Pr
   const { manifest, brief } = loadBenchmark(builtIn ?? (await outlineOf(source, scenarioSeed)), { scenarioSeed });
   const prompts = manifest.scenarios.flatMap(({ id: scenario, tags }) =>
     Object.keys(manifest.variants).map(async (variant) => {
-      const { instructions, request, files, protected: secrets } = await brief({ scenario, variant, loadout: "" });
-      const open = Object.entries(files).filter(([, text]) => !secrets.some((secret) => text.includes(secret)));
-      return { scenario, variant, tags, instructions, request, files: Object.fromEntries(open) };
+      const given = await brief({ scenario, variant, loadout: "" });
+      return {
+        scenario,
+        variant,
+        tags,
+        instructions: given.instructions,
+        request: given.request,
+        files: openFiles(given),
+      };
     }),
   );
   return Promise.all(prompts);
@@ -43,6 +50,8 @@ export async function loadPrompts(source: string, { scenarioSeed = 0 } = {}): Pr
 async function outlineOf(folder: string, scenarioSeed: number): Promise<Benchmark> {
   const { bundle, placed } = await bundleFolder(folder);
   const context = createContext({ atob, btoa, structuredClone, TextDecoder, TextEncoder });
+  // Code that draws on the clock or on Math.random must give the prompts that it gives in the sandbox.
+  runInContext(`{ ${CLOCK_AND_DICE} }`, context);
   for (const { name, code } of bundle.scripts) runInContext(code, context, name);
   const described: { flaws: Flaw[] } | { benchmark: Benchmark } = JSON.parse(
     runInContext(`${GUEST}.start(${Number(scenarioSeed)}); JSON.stringify(${GUEST}.describe())`, context),

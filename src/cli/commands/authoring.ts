@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { Uploaded } from "../../job/benchmarks.ts";
 import { plural } from "../../reports/text.ts";
 import { InvalidInput } from "../../values/invalid.ts";
+import { checkWithSources } from "../authoring/check-sources.ts";
 import { entryOf } from "../authoring/entry.ts";
 import { pushFolder } from "../authoring/reference.ts";
 import { scaffold } from "../authoring/scaffold.ts";
@@ -30,13 +31,16 @@ export function registerAuthoring(program: Command): void {
     .command("check")
     .description("test that a benchmark loads, and that its rubrics tell work from no work")
     .argument("<dir>", FOLDER)
-    .addHelpText("after", examples("seatrial check shop"));
-  withServiceFlags(check).action((folder: string, flags: ServiceFlags) => {
+    .option("--with-sources", "also try the loadouts with MCP servers: this starts them, and calls their tools")
+    .addHelpText("after", examples("seatrial check shop", "seatrial check desk --with-sources"));
+  withServiceFlags(check).action((folder: string, flags: ServiceFlags & { withSources?: boolean }) => {
     // A wrong path is bad input, where whatever is wrong inside the folder is a failed check.
     entryOf(folder);
-    return withService(flags, async ({ client }) => {
+    return withService(flags, async (service) => {
       try {
-        const benchmark = await pushFolder(client, folder, { dry_run: true });
+        const benchmark = flags.withSources
+          ? await checkWithSources(service, folder)
+          : (await pushFolder(service.client, folder, { dry_run: true })).benchmark;
         answer(flags, { passed: true, errors: [], benchmark }, () => verdictText(benchmark));
       } catch (error) {
         if (!(error instanceof InvalidInput)) throw error;
@@ -54,7 +58,7 @@ export function registerAuthoring(program: Command): void {
   withServiceFlags(push).action((folder: string, flags: ServiceFlags) => {
     entryOf(folder);
     return withService(flags, async ({ client }) => {
-      const benchmark = await pushFolder(client, folder);
+      const { benchmark } = await pushFolder(client, folder);
       answer(flags, { benchmark }, () => `${verdictText(benchmark)}\nPushed ${benchmark.name}@${benchmark.hash}.`);
     });
   });
@@ -66,6 +70,7 @@ function indented(lines: string[]): string {
 
 function verdictText({ name, self_check }: Uploaded): string {
   const { scenarios = 0, trials = 0, notes = [] } = self_check ?? {};
+  if (trials === 0) return `${name} loads, but no self-check could be run.${indented(notes)}`;
   const tried = `${plural(scenarios, "scenario")} in ${plural(trials, "trial")}`;
   return `${name} passed its self-checks, on ${tried}.${indented(notes)}`;
 }

@@ -1,18 +1,21 @@
 import type { Command } from "commander";
-import { ApiError } from "../../client/transport.ts";
 import { type Episode, episodeSchema, type Played } from "../../job/benchmarks.ts";
 import { LIMITS } from "../../limits.ts";
+import { isMcp } from "../../mcp/source.ts";
 import { chunksOf } from "../../values/chunks.ts";
 import { InvalidInput, messageOf, parseInput } from "../../values/invalid.ts";
-import { referenceOf } from "../authoring/reference.ts";
+import { unknownName } from "../../values/suggest.ts";
+import { isFolder, referenceOf } from "../authoring/reference.ts";
 import { nameOf, readText } from "../files/text.ts";
 import { numberFlag } from "../flags.ts";
 import { examples } from "../output.ts";
+import { type TrustFlags, trustOption } from "../relay/sources.ts";
+import { withRelay } from "../relay/with-relay.ts";
 import { type ServiceFlags, withService, withServiceFlags } from "../service.ts";
 
 const EPISODES_PER_REQUEST = 100;
 
-interface Flags extends ServiceFlags {
+interface Flags extends ServiceFlags, TrustFlags {
   scenarioSeed?: number;
   loadout?: string;
   variant?: string;
@@ -30,25 +33,33 @@ export function registerPlay(program: Command): void {
     .option("--scenario-seed <n>", "regenerates the scenarios", numberFlag)
     .option("--loadout <name>", "default: the benchmark's first")
     .option("--variant <name>", "default: the benchmark's first")
+    .addOption(trustOption())
     .addHelpText("after", examples("seatrial play assistant episodes.jsonl > results.jsonl"));
   withServiceFlags(command).action((name: string, file: string, flags: Flags) => {
     const lines = readEpisodes(file);
     return withService(flags, async (service) => {
       const benchmark = await referenceOf(name, service, { draft: true });
-      const { scenarioSeed: scenario_seed, loadout, variant } = flags;
+      const { scenarioSeed: scenario_seed, loadout, variant, trustSources } = flags;
+      const { scenarios, loadouts } = await service.client.benchmark(benchmark, scenario_seed);
+      const ids = new Set(scenarios.map(({ id }) => id));
+      const stray = lines.find(({ episode }) => !ids.has(episode.scenario));
+      if (stray) {
+        throw new InvalidInput(
+          `${nameOf(file)}:${stray.line}: ${unknownName("scenario", stray.episode.scenario, [...ids])}`,
+        );
+      }
+
+      const [, chosen] = Object.entries(loadouts).find(([key]) => key === (loadout ?? key)) ?? [];
+      const sources = chosen?.sources ?? [];
       const path = `/v1/benchmarks/${encodeURIComponent(benchmark)}/play`;
       const played: Played[] = [];
-      for (const chunk of chunksOf(lines, EPISODES_PER_REQUEST)) {
-        const body = { episodes: chunk.map(({ episode }) => episode), scenario_seed, loadout, variant };
-        const { episodes } = await service.client
-          .request<{ episodes: Played[] }>("POST", path, { body })
-          .catch((error) => {
-            const flaw = error instanceof ApiError ? error.flaws[0] : undefined;
-            const line = chunk[Number(flaw?.pointer.split("/")[2])]?.line;
-            throw line === undefined ? error : new InvalidInput(`${nameOf(file)}:${line}: ${flaw?.detail}`);
-          });
-        played.push(...episodes);
-      }
+      await withRelay(service, sources, { folder: isFolder(name) ? name : undefined, trustSources }, async (relay) => {
+        // An episode on a server takes real time, and a request that takes minutes is given up on.
+        for (const chunk of chunksOf(lines, sources.some(isMcp) ? 1 : EPISODES_PER_REQUEST)) {
+          const body = { episodes: chunk.map(({ episode }) => episode), scenario_seed, loadout, variant, relay };
+          played.push(...(await service.client.request<{ episodes: Played[] }>("POST", path, { body })).episodes);
+        }
+      });
       // Nothing is printed until every line has been taken, so a refusal leaves no partial output.
       const documents = flags.json ? [played] : played;
       process.stdout.write(documents.map((document) => `${JSON.stringify(document)}\n`).join(""));

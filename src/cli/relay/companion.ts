@@ -1,22 +1,20 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
-import { Option } from "commander";
 import type { Loadout, SourceSpec } from "../../benchmark/definition.ts";
 import type { Client } from "../../client/client.ts";
 import { ApiError } from "../../client/transport.ts";
 import { resolveAxes } from "../../job/axes.ts";
 import { type JobRequest, jobSpecSchema } from "../../job/spec.ts";
-import { isMcp, isRelayed, labelOf, type McpSource, parseMcpSource } from "../../mcp/source.ts";
 import { digest } from "../../values/digest.ts";
-import { InvalidInput, messageOf } from "../../values/invalid.ts";
+import { InvalidInput } from "../../values/invalid.ts";
 import type { Companion, Occasion } from "../companion.ts";
 import type { Server } from "./server.ts";
+import { relayedOf, requireTrust, serverOf, surveyed, type TrustFlags, trustOption } from "./sources.ts";
+import { Switchboard } from "./switchboard.ts";
 
 /** Each trial has a process of its own for every command. */
 const COMMAND_CONCURRENCY = 8;
 
-interface Flags {
-  trustSources?: boolean;
+interface Flags extends TrustFlags {
   detach?: boolean;
 }
 
@@ -25,10 +23,7 @@ const submitted = new Map<string, Server>();
 
 /** Connects to the MCP servers that the service cannot reach by itself, and relays the trials' calls to them. */
 export const toolRelay: Companion<Flags> = {
-  options: (command) =>
-    command === "demo" || command === "regrade"
-      ? []
-      : [new Option("--trust-sources", "run the commands, and fill in the variables, of sources that --server holds")],
+  options: (command) => (command === "demo" || command === "regrade" ? [] : [trustOption()]),
 
   async adjust(job, occasion) {
     const { given, service, flags } = occasion;
@@ -39,18 +34,18 @@ export const toolRelay: Companion<Flags> = {
 
     // A folder has by now been pushed, and replaced by the name of that version.
     const benchmarkFolder = given.job.benchmark === job.benchmark ? undefined : given.job.benchmark;
-    const surveyed: JobRequest["loadouts"] = [];
+    const pinned: JobRequest["loadouts"] = [];
     for (const [name, loadout] of loadouts) {
       const inline = job.loadouts?.some((entry) => typeof entry !== "string" && entry.name === name);
       const folder = inline ? given.folder : benchmarkFolder;
       const sources: SourceSpec[] = [];
       for (const spec of loadout.sources) sources.push(await surveyOf(spec, folder, occasion));
-      surveyed.push({ ...loadout, name, sources });
+      pinned.push({ ...loadout, name, sources });
     }
     const starts = loadouts.some(([, { sources }]) => sources.some((spec) => "command" in (relayedOf(spec) ?? {})));
     return {
       ...job,
-      loadouts: surveyed,
+      loadouts: pinned,
       ...(starts && { limits: { concurrency: COMMAND_CONCURRENCY, ...job.limits } }),
     };
   },
@@ -59,8 +54,9 @@ export const toolRelay: Companion<Flags> = {
     const { command, service } = occasion;
     const servers = command === "resume" || command === "extend" ? await storedServers(id, occasion) : submitted;
     if (servers.size === 0) return;
-    const { Switchboard } = await import("./switchboard.ts");
-    await new Switchboard(service.client, id, servers).run(over);
+    const switchboard = new Switchboard(service.client, id, servers);
+    process.on("SIGINT", switchboard.interrupt);
+    await switchboard.run(over).finally(() => process.off("SIGINT", switchboard.interrupt));
   },
 };
 
@@ -75,25 +71,15 @@ async function loadoutsOf(job: JobRequest, client: Client): Promise<Record<strin
   }
 }
 
-function relayedOf(spec: SourceSpec): McpSource | undefined {
-  try {
-    const source = isMcp(spec) ? parseMcpSource(spec) : undefined;
-    return source && isRelayed(source) ? source : undefined;
-  } catch (error) {
-    throw refusalOf(spec, error);
-  }
-}
-
 /** The source, with what its server says of itself. `folder` is that of the file on this machine that defines it. */
 async function surveyOf(spec: SourceSpec, folder: string | undefined, occasion: Occasion<Flags>): Promise<SourceSpec> {
   const source = relayedOf(spec);
   if (!source) return spec;
-  if (folder === undefined) requireTrust(spec, occasion);
-  const server = await serverOf(source, resolve(folder ?? "."));
-  const found = await server.survey().catch((error: unknown) => Promise.reject(refusalOf(spec, error)));
-  const surveyed = { ...spec, found } as SourceSpec;
-  submitted.set(digest(surveyed), server);
-  return surveyed;
+  if (folder === undefined) requireTrust(spec, occasion.service, occasion.flags);
+  const { server, found } = await surveyed(source, folder);
+  const pinned = { ...spec, found } as SourceSpec;
+  submitted.set(digest(pinned), server);
+  return pinned;
 }
 
 async function storedServers(id: string, occasion: Occasion<Flags>): Promise<Map<string, Server>> {
@@ -102,30 +88,9 @@ async function storedServers(id: string, occasion: Occasion<Flags>): Promise<Map
   for (const spec of Object.values(job.loadouts).flatMap(({ sources }) => sources)) {
     const source = relayedOf(spec);
     if (!source) continue;
-    requireTrust(spec, occasion);
+    requireTrust(spec, occasion.service, occasion.flags);
     const folder = source.found?.folder;
-    servers.set(digest(spec), await serverOf(source, folder !== undefined && existsSync(folder) ? folder : resolve()));
+    servers.set(digest(spec), await serverOf(source, folder !== undefined && existsSync(folder) ? folder : undefined));
   }
   return servers;
-}
-
-async function serverOf(source: McpSource, folder: string): Promise<Server> {
-  const { Server } = await import("./server.ts");
-  try {
-    return new Server(source, folder);
-  } catch (error) {
-    throw refusalOf(source, error);
-  }
-}
-
-/** Whoever can push to a shared server must not thereby run commands on this machine, or read its variables. */
-function requireTrust({ found: _found, ...settings }: SourceSpec, { service, flags }: Occasion<Flags>): void {
-  if (service.local || flags.trustSources) return;
-  throw new InvalidInput(
-    `This tool source comes from the server, and would be run or called from this machine:\n  ${JSON.stringify(settings)}\nIf you trust it, add --trust-sources.`,
-  );
-}
-
-function refusalOf(source: Pick<SourceSpec, "name" | "type">, error: unknown): InvalidInput {
-  return new InvalidInput(`Cannot open ${labelOf(source)}: ${messageOf(error)}`);
 }

@@ -1,21 +1,15 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { promisify } from "node:util";
 import { getDefaultEnvironment, StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { z } from "zod";
 import { connect, connectOverHttp } from "../../mcp/client.ts";
 import { type Connection, offeredName } from "../../mcp/connection.ts";
 import { type CommandSource, type Found, type McpSource, TOOLBASE } from "../../mcp/source.ts";
 import { messageOf } from "../../values/invalid.ts";
-import { parseJson } from "../../values/json.ts";
+import { loadoutRefusal, reclassified, serveArguments, toolkitsBehind } from "./toolbase.ts";
 import { Variables } from "./variables.ts";
 
 const STDERR_CHARS_KEPT = 64 * 1024;
 const STDERR_CHARS_SHOWN = 800;
-
-/** What `toolbase list --json` prints: every installed version, and whether it is the one that would be served. */
-const installedSchema = z.array(z.object({ name: z.string(), version: z.string(), serving: z.boolean() }));
 
 /** An MCP server as this machine reaches it. Nothing that leaves here holds the value of one of its variables. */
 export class Server {
@@ -62,42 +56,32 @@ export class Server {
     const found = { server, tools: tools.map(({ name }) => offeredName(name)) };
     const source = this.#source;
     if ("url" in source) return found;
-    const toolkits = source.type === TOOLBASE && { toolkits: await this.#toolkitsBehind(source, found.tools) };
+    const toolkits = source.type === TOOLBASE && {
+      toolkits: await toolkitsBehind(source, found.tools, this.#placeOf(source)),
+    };
     return { ...found, ...toolkits, folder: this.#folder };
   }
 
+  #placeOf({ cwd, env }: CommandSource): { cwd: string; env: Record<string, string> } {
+    return { cwd: resolve(this.#folder, cwd), env: { ...getDefaultEnvironment(), ...env } };
+  }
+
   async #start(source: CommandSource, onStderr: (text: string) => void): Promise<Connection> {
-    const { command, env, timeout_seconds: seconds } = source;
-    const cwd = resolve(this.#folder, source.cwd);
-    if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} does not exist.`);
-    const transport = new StdioClientTransport({ command, args: argumentsOf(source), env, cwd, stderr: "pipe" });
+    const { command, timeout_seconds: seconds } = source;
+    const place = this.#placeOf(source);
+    if (!existsSync(place.cwd)) throw new Error(`Its folder ${place.cwd} does not exist.`);
+    const args = source.type === TOOLBASE ? serveArguments(source) : source.args;
+    const transport = new StdioClientTransport({ command, args, ...place, stderr: "pipe" });
     transport.stderr?.on("data", (chunk) => onStderr(String(chunk)));
-    return connect(transport, seconds).catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== "ENOENT") throw error;
-      const advice = /\s/.test(command) ? "Its arguments go in `args`." : "Install it, or give its path.";
-      throw new Error(`There is no command ${JSON.stringify(command)}. ${advice}`);
+    const connection = await connect(transport, seconds).catch(async (error: NodeJS.ErrnoException) => {
+      if (error.code === "ENOENT") {
+        const advice = /\s/.test(command) ? "Its arguments go in `args`." : "Install it, or give its path.";
+        throw new Error(`There is no command ${JSON.stringify(command)}. ${advice}`);
+      }
+      const refusal = source.type === TOOLBASE && (await loadoutRefusal(source, place));
+      throw refusal ? new Error(refusal) : error;
     });
+    if (source.type !== TOOLBASE) return connection;
+    return { ...connection, call: (tool, given) => connection.call(tool, given).then(reclassified) };
   }
-
-  async #toolkitsBehind(source: CommandSource, tools: string[]): Promise<Record<string, string>> {
-    const { stdout } = await promisify(execFile)(source.command, ["list", "--json"], {
-      cwd: resolve(this.#folder, source.cwd),
-      env: { ...getDefaultEnvironment(), ...source.env },
-      timeout: source.timeout_seconds * 1000,
-    }).catch(() => ({ stdout: "" }));
-    const installed = installedSchema.safeParse(parseJson(stdout)).data;
-    if (!installed) throw new Error("`toolbase list --json` did not give its toolkits' versions. Try toolbase 0.15.");
-    // A tool is named toolkit__tool, unless toolbase is set to serve bare names.
-    const mayBeOf = (toolkit: string): boolean =>
-      tools.some((tool) => tool.startsWith(`${offeredName(toolkit)}__`) || !tool.includes("__"));
-    const served = installed.filter(({ name, serving }) => serving && mayBeOf(name));
-    return Object.fromEntries(served.map(({ name, version }) => [name, version]));
-  }
-}
-
-function argumentsOf(source: CommandSource): string[] {
-  if (source.type !== TOOLBASE) return source.args;
-  // toolbase reports its own timeout as the tool's error, which would count against the agent: so ours comes first.
-  const timeout = ["--call-timeout", String(source.timeout_seconds + 10)];
-  return ["serve", ...timeout, ...(source.loadout === undefined ? [] : ["--loadout", source.loadout])];
 }

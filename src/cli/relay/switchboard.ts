@@ -10,7 +10,7 @@ import type { Server } from "./server.ts";
 const RETRY_MS = 500;
 const ANSWER_CHARS_MAX = 2 * 1024 * 1024;
 
-/** Runs a job's errands on this machine's servers, each exactly once, whatever is lost on the way. */
+/** Runs a relay's errands on this machine's servers, each exactly once, whatever is lost on the way. */
 export class Switchboard {
   readonly #relay = randomUUID();
   readonly #client: Client;
@@ -23,25 +23,25 @@ export class Switchboard {
   #answering = false;
   #interrupted = false;
 
-  constructor(client: Client, job: string, servers: ReadonlyMap<string, Server>) {
+  /** `id` is a job's, or one made for requests that run trials with no job. */
+  constructor(client: Client, id: string, servers: ReadonlyMap<string, Server>) {
     this.#client = client;
-    this.#path = `/v1/jobs/${job}/relay`;
+    this.#path = `/v1/relays/${id}`;
     this.#servers = servers;
   }
 
+  /** Ctrl-C reaches the servers too. That they die of it must not leave their trials unscored. */
+  readonly interrupt = (): void => {
+    this.#interrupted = true;
+  };
+
   async run(over: AbortSignal): Promise<void> {
-    // Ctrl-C reaches the servers too. That they die of it must not leave their trials unscored.
-    const interrupt = (): void => {
-      this.#interrupted = true;
-    };
-    process.on("SIGINT", interrupt);
     try {
       while (!over.aborted) {
         const polled = await this.#send({ verb: "poll", relay: this.#relay, holding: [...this.#held.keys()] }, over);
         for (const { id, ...errand } of polled?.errands ?? []) void this.#take(id, errand, over);
       }
     } finally {
-      process.off("SIGINT", interrupt);
       const body = { verb: "leave", relay: this.#relay };
       await Promise.allSettled([
         this.#client.request("POST", this.#path, { body, signal: AbortSignal.timeout(5000) }),
@@ -74,7 +74,7 @@ export class Switchboard {
   async #carryOut(errand: Errand): Promise<Outcome> {
     if (errand.verb === "open") {
       const server = this.#servers.get(errand.source);
-      if (!server) throw new Error("The relay was asked for a source that is not among the job's.");
+      if (!server) throw new Error("The relay was asked for a source that it was not given.");
       const opening = server.connect();
       this.#sessions.set(errand.session, opening);
       const {

@@ -1,3 +1,5 @@
+import { CLOCK_AND_DICE } from "../../benchmark/declarative/clock-and-dice.ts";
+
 /** The few web APIs that ordinary code expects and the language lacks. None of them reaches the host. */
 const WEB_APIS = `
   const silent = () => {};
@@ -50,25 +52,6 @@ const WEB_APIS = `
   };
 `;
 
-/** A clock that stands at `nowMs`, and mulberry32 from `seed`. The real ones are left unreachable. */
-const CLOCK_AND_DICE = `
-  let nowMs = 0;
-  let seed = 0;
-  const RealDate = Date;
-  globalThis.Date = function Date(...parts) {
-    if (!new.target) return new RealDate(nowMs).toString();
-    return construct(RealDate, parts.length > 0 ? parts : [nowMs], new.target);
-  };
-  Object.assign(Date, { prototype: RealDate.prototype, parse: RealDate.parse, UTC: RealDate.UTC, now: () => nowMs });
-  RealDate.prototype.constructor = Date;
-  Math.random = () => {
-    seed = (seed + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(seed ^ (seed >>> 15), seed | 1);
-    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  };
-`;
-
 /**
  * What runs in the engine before any other code. It sets up the globals and evaluates to the port: the host's only way
  * in, which takes and gives JSON text. sandbox.ts has the other end. The engine never calls out to the host.
@@ -76,7 +59,6 @@ const CLOCK_AND_DICE = `
 export const PRELUDE = `(() => {
   "use strict";
   const { parse, stringify } = JSON;
-  const { construct } = Reflect;
   const lookUp = eval;
   ${WEB_APIS}
   ${CLOCK_AND_DICE}

@@ -24,8 +24,8 @@ async function verdictOn(folder) {
 }
 
 test("the examples pass their self-checks, with nothing left untried", async () => {
-  expect(await verdictOn("examples/starter")).toEqual({ scenarios: 2, trials: 13, notes: [] });
-  expect(await verdictOn("examples/geometry")).toEqual({ scenarios: 1, trials: 28, notes: [] });
+  expect(await verdictOn("examples/starter")).toEqual({ scenarios: 2, trials: 14, notes: [] });
+  expect(await verdictOn("examples/geometry")).toEqual({ scenarios: 1, trials: 32, notes: [] });
 });
 
 test("a folder has the same bundle wherever it is and however its files were saved", async () => {
@@ -128,8 +128,17 @@ test.each([
   [{ "benchmark.yaml": appending("loadouts: {}") }, /^benchmark\.yaml:9: loadouts: Name at least one/],
   [{ [MUG]: appending("files:\n  ./a.txt: text") }, /^scenarios\/damaged-mug\.yaml:23: .*no leading slash/],
   [{ "tools.ts": appending("export const scenarios = [{ world: {} }];") }, /Item 3 of `scenarios` is not a scenario/],
+  [
+    { [MUG]: appending("instructions: p.md"), "scenarios/p.md": "Hi" },
+    /^scenarios\/damaged-mug\.yaml:22: .*file: p\.md/,
+  ],
+  [{ [MUG]: replacing("[{ cents: 1500 }] }", "[] }") }, /^scenarios\/damaged-mug\.yaml:20: .*never arrives/],
+  [{ "benchmark.yaml": replacing("code: tools.ts", "") }, /Unknown tool "refund"\. The benchmark has no `code`/],
   [{ "world.yaml": replacing("  A200:", "  A100:") }, /^world\.yaml:8: /],
-  [{ "benchmark.yaml": replacing("*.yaml", "*.yml") }, /^benchmark\.yaml:8: No YAML or JSON file fits/],
+  [
+    { "benchmark.yaml": replacing("scenarios: scenarios", "scenarios: scenarios/*.yml") },
+    /^benchmark\.yaml:8: No YAML or JSON file fits/,
+  ],
   [{ "benchmark.yaml": replacing("name: starter", "name: My Shop") }, /^benchmark\.yaml:2: name: Use up to/],
   [{ "benchmark.yaml": appending("variants: { a: { extends: a } }") }, /^benchmark\.yaml:9: .*extend itself/],
   [{ "benchmark.yaml": appending("loadouts:\n  a: { sources: [{ type: cod }] }") }, /^benchmark\.yaml:10: .*"code"\?/],

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { bundleFolder } from "../../../src/cli/authoring/bundler.ts";
 import { loadPrompts } from "../../../src/cli/authoring/loader.ts";
+import { loadBundle } from "../../../src/sources/sandbox/benchmark.ts";
 import { folderOf } from "../../support/folders.ts";
 
 test("a folder gives each scenario under each variant, and nothing protected", async () => {
@@ -14,6 +16,16 @@ test("a folder gives each scenario under each variant, and nothing protected", a
     request: expect.stringMatching(/^points\.txt describes.*Cartesian ones\.$/),
     files: { "points.txt": expect.stringContaining("radius 5") },
   });
+});
+
+test("a prompt made from the clock and Math.random is the one that the sandbox makes", async () => {
+  const scenario = `import { declined, stage } from "seatrial";
+    export const scenarios = [{ id: "dice", request: [Math.random(), Date.now()].join(), world: {},
+      rubric: [stage("no", [declined()])], solution: { steps: [] } }];`;
+  const folder = folderOf({ "tools.ts": (text) => text + scenario }, "examples/starter");
+  const sandboxed = await loadBundle((await bundleFolder(folder)).bundle, 0);
+  const { request } = await sandboxed.brief({ scenario: "dice", variant: "default", loadout: "default" });
+  expect((await loadPrompts(folder)).at(-1)).toMatchObject({ scenario: "dice", request });
 });
 
 test("a built-in benchmark's prompts follow the scenario seed", async () => {

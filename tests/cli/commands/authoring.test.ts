@@ -48,7 +48,7 @@ describe("check and push", () => {
       service.cli(["check", "nowhere"]),
       service.cli(["check", "benchmark.yaml"], { cwd: weak }),
     ]);
-    expect(sound).toMatchObject({ code: 0, stdout: "checked passed its self-checks, on 2 scenarios in 13 trials.\n" });
+    expect(sound).toMatchObject({ code: 0, stdout: "checked passed its self-checks, on 2 scenarios in 14 trials.\n" });
     expect(flawed.code).toBe(1);
     expect(JSON.parse(flawed.stdout)).toEqual({ passed: false, errors: [expect.stringContaining(`${MUG}:5: `)] });
     expect(absent).toMatchObject({ code: 2, stderr: expect.stringContaining("nowhere does not exist") });
@@ -151,6 +151,17 @@ describe("examples/geometry", () => {
       code: 0,
       stdout: expect.stringMatching(/is valid: geometry@\w+, 1 scenario, 1 trial/),
     });
+  });
+
+  test("a mistyped variant is refused, where the plain request would look like its own", async () => {
+    const { name, hash } = await push(GEOMETRY);
+    const path = `/v1/benchmarks/${name}@${hash}`;
+    const answers = await Promise.all([
+      service.fetch(`${path}/prompt?scenario=two-points&variant=polr`),
+      service.fetch(`${path}/play`, { json: { episodes: [{ scenario: "two-points" }], variant: "polr" } }),
+    ]);
+    const refusal = { status: 422, detail: expect.stringContaining('Did you mean "polar"?') };
+    expect(await Promise.all(answers.map((answer) => answer.json()))).toMatchObject([refusal, refusal]);
   });
 
   test("each cell has its own tools, prompt and files, and reach follows the stages' weights", async () => {
