@@ -1,4 +1,4 @@
-import { MISSING_SHARE_MAX } from "../metrics/counts.ts";
+import { MISSING_SHARE_MAX, totalTrials, unfinishedOf } from "../metrics/counts.ts";
 import type { CellMetrics, Metrics } from "../metrics/document.ts";
 import { sum } from "../metrics/groups.ts";
 import { labelOf, namingAxes } from "../metrics/labels.ts";
@@ -40,6 +40,9 @@ export function warningsBlock(header: Header, metrics: Metrics): Block {
 
   const lines = [
     header.status === "paused" && `PAUSED: ${header.detail ?? header.reason}`,
+    (header.grade_version ?? 1) > 1 &&
+      unfinishedOf(totalTrials(cells)) > 0 &&
+      "A trial that the regrade has not reached counts as unfinished, so that no figure mixes two gradings.",
     inconclusive > 0 &&
       `NOT CONCLUSIVE: in ${inconclusive} of ${plural(cells.length, "cell")}, over ${MISSING_SHARE_MAX * 100}% of the trials are unscored or unfinished.`,
     ...about(

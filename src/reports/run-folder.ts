@@ -30,6 +30,8 @@ export const RUN_FILES = {
   summary: "summary.json",
   rows: "results.jsonl",
   table: "results.csv",
+  /** Rows that a halted regrade did not reach. They have an earlier grade, so no figure counts them. */
+  notRegraded: "not-regraded.jsonl",
 } as const;
 
 /** A trial's folder is named by its place in the plan, which is the end of its id. */

@@ -21,6 +21,8 @@ export interface Header {
   scenario_seed?: number;
   /** How many times trials were added after the job's results could be seen. */
   extensions?: number;
+  /** 1, and one more for each regrade. */
+  grade_version?: number;
   /** The whole job's bill, which takes in trials that never finished. Null when a model has no price. */
   cost_usd?: number | null;
   max_cost_usd?: number | null;
@@ -57,6 +59,7 @@ export function headerBlock(header: Header, { cells }: Metrics): Block {
   const covered = Math.min(...cells.map(({ scenarios }) => scenarios.graded));
   const inEach = cells.length > 1 ? " in every cell" : "";
   const versions = [...new Set(cells.flatMap((cell) => cell.model_versions))];
+  const regrades = (header.grade_version ?? 1) - 1;
   const joined = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" · ");
   return linesBlock(
     joined(
@@ -76,6 +79,7 @@ export function headerBlock(header: Header, { cells }: Metrics): Block {
       !spent && costText(cells),
     ),
     spent && spendText(header, cells),
+    regrades > 0 && `Regraded ${plural(regrades, "time")}`,
     versions.length > 0 && `Model versions: ${versions.join(", ")}`,
   );
 }

@@ -19,13 +19,14 @@ export function registerVerify(program: Command): void {
     );
   withServiceFlags(command).action(async (path: string, flags: ServiceFlags) => {
     const { Difference, RunFolder } = await import("../export/read.ts");
-    const { isSelfContained, verifyRun } = await import("../export/verify.ts");
+    const { isSelfContained } = await import("../export/verify-manifest.ts");
+    const { verifyRun } = await import("../export/verify.ts");
     const folder = new RunFolder(path);
     // Someone else's benchmark must not become the newest version of that name in the user's own service.
     const data = isSelfContained(folder) ? mkdtempSync(join(tmpdir(), "seatrial-verify-")) : undefined;
     try {
       const verified = await withService(data ? { data } : flags, ({ client }) => verifyRun(folder, client));
-      const whole = verified.replayed === verified.trials;
+      const whole = isWhole(verified);
       answer(flags, { verdict: whole ? "verified" : "partial", ...verified }, () => verifiedText(verified));
       process.exitCode = whole ? EXIT.done : EXIT.inconclusive;
     } catch (error) {
@@ -39,13 +40,20 @@ export function registerVerify(program: Command): void {
   });
 }
 
-function verifiedText({ trials, regraded, replayed, calls, renderings }: Verified): string {
+function isWhole({ trials, replayed, not_regraded }: Verified): boolean {
+  return replayed === trials && not_regraded === 0;
+}
+
+function verifiedText(verified: Verified): string {
+  const { trials, regraded, replayed, calls, not_regraded, renderings } = verified;
   const confirmed = `${plural(calls, "tool result")}, ${plural(regraded, "grade")} and the metrics of ${plural(trials, "trial")}`;
   return [
-    `${replayed === trials ? "Verified" : "Partly verified"}: ${confirmed}.`,
+    `${isWhole(verified) ? "Verified" : "Partly verified"}: ${confirmed}.`,
     regraded < trials && "The folder has no transcripts, so no call was replayed and no grade was checked.",
     replayed < regraded &&
       `${count(regraded - replayed)} of the trials used a tool source outside the benchmark, whose results cannot be replayed.`,
+    not_regraded > 0 &&
+      `Not checked, and in no figure: ${plural(not_regraded, "trial")} that the regrade did not reach.`,
     !renderings && "Another release wrote this folder, so its CSV, texts and plots were not compared.",
   ]
     .filter(Boolean)

@@ -2,11 +2,14 @@ import type { Manifest } from "../../benchmark/loaded.ts";
 import { detailOf, type TrialRecord } from "../../grading/record.ts";
 import { AXES, type Row } from "../../grading/row.ts";
 import type { BenchmarkPin, Job } from "../../job/job.ts";
+import type { Metrics } from "../../metrics/document.ts";
+import { entry } from "../../metrics/groups.ts";
 import { auditText } from "../../reports/audit-text.ts";
 import { blocksText } from "../../reports/blocks.ts";
 import { csvLine } from "../../reports/csv.ts";
 import { BREAKDOWNS, reportBlocks } from "../../reports/report.ts";
 import { type RunManifest, type RunSummary, trialFolder } from "../../reports/run-folder.ts";
+import { eventsOfType } from "../../trial/events.ts";
 import { digest } from "../../values/digest.ts";
 
 // What `export` derives from a job's records, and `verify` derives again.
@@ -21,6 +24,24 @@ export function pinsOf({ benchmark, grading }: Job): BenchmarkPin[] {
 
 export function referenceTo({ name, hash, upload }: BenchmarkPin): string {
   return `${name}@${upload ?? hash}`;
+}
+
+/** The versions that providers reported, by role. Rows have the agent's; only transcripts have the others'. */
+export class ModelVersions {
+  readonly #others = new Map<string, Set<string>>();
+
+  add({ events }: TrialRecord): void {
+    for (const { role, version } of eventsOfType(events, "model")) {
+      if (version !== null && role !== "agent") entry(this.#others, role, () => new Set()).add(version);
+    }
+  }
+
+  byRole({ cells }: Metrics): RunManifest["model_versions"] {
+    const agent = new Set(cells.flatMap((cell) => cell.model_versions));
+    return Object.fromEntries(
+      [["agent", agent] as const, ...this.#others].map(([role, seen]) => [role, [...seen].sort()]),
+    );
+  }
 }
 
 const PLAIN_COLUMNS = [

@@ -1,6 +1,5 @@
 import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { z } from "zod";
 import { cellSchema } from "../../grading/row.ts";
 import { JOB_FORMAT } from "../../job/job.ts";
@@ -10,6 +9,7 @@ import { RUN_FILES, RUN_FORMAT, type RunManifest } from "../../reports/run-folde
 import { InvalidInput, messageOf, parseInput } from "../../values/invalid.ts";
 import { nestsDeeperThan, valueAt } from "../../values/json.ts";
 import { readText } from "../files/text.ts";
+import { linesOf } from "../results/lines.ts";
 
 /** Something in a run folder that is not what its job gives. */
 export class Difference extends Error {
@@ -70,7 +70,11 @@ export class RunFolder {
       const format = valueAt(manifest, "format");
       if (format !== RUN_FORMAT)
         throw new InvalidInput(`Its format is ${format}, and this release reads ${RUN_FORMAT}.`);
-      parseInput(manifestSchema, manifest);
+      const { agents, plan } = parseInput(manifestSchema, manifest).job;
+      const cells = plan.segments.flatMap((segment) => segment.cells.map((at) => plan.cells[at]));
+      if (![...cells, ...plan.cells].every((cell) => agents.some(({ name }) => name === cell?.agent))) {
+        throw new InvalidInput("Its plan names a cell or an agent that the job does not have.");
+      }
       this.manifest = manifest as RunManifest;
     } catch (error) {
       const why = error instanceof Difference ? error.detail : messageOf(error);
@@ -92,15 +96,16 @@ export class RunFolder {
 
   /** A long file's lines that are not blank, with their numbers. */
   async *lines(file: string): AsyncGenerator<{ number: number; text: string }> {
-    const input = createReadStream(this.#find(file));
     let number = 0;
     try {
-      for await (const line of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
-        number++;
-        if (line.trim() !== "") yield { number, text: number === 1 ? line.replace(/^\uFEFF/, "") : line };
+      for await (const batch of linesOf(createReadStream(this.#find(file)))) {
+        for (const text of batch) {
+          number++;
+          if (text.trim() !== "") yield { number, text };
+        }
       }
-    } finally {
-      input.destroy();
+    } catch (error) {
+      throw error instanceof InvalidInput ? new Difference(file, error.message) : error;
     }
   }
 
@@ -119,4 +124,14 @@ export function parsed(text: string, place: string): unknown {
   }
   if (nestsDeeperThan(value, DEPTH_MAX)) throw new Difference(place, `It nests over ${DEPTH_MAX} levels deep.`);
   return value;
+}
+
+/** The value as it is, once it is known to have the shape. */
+export function shaped(schema: z.ZodType, value: unknown, place: string): unknown {
+  try {
+    parseInput(schema, value);
+    return value;
+  } catch (error) {
+    throw error instanceof InvalidInput ? new Difference(place, error.message.split("\n")[0] ?? "") : error;
+  }
 }

@@ -64,12 +64,10 @@ export function checkTrial(
     throw differenceOf(difference, { file, at: "events", by: "the replay" }, remarkOn(event));
   }
 
-  const { benchmark_hash, grade, events, row } = record;
-  // A trial that a paused regrade has not reached still has its first grade.
-  const current = benchmark_hash === job.benchmark.hash ? first : last;
-  if (benchmark_hash !== job.benchmark.hash)
-    expectSame(benchmark_hash, job.grading.benchmark.hash, { file, at: "benchmark_hash", by: "the job" });
-  expectSame(grade, current.grade, { file, at: "grade", by: "grading its events again", lenient });
+  const { version, benchmark_hash, grade, events, row } = record;
+  const grading = { version: job.grading.version, benchmark_hash: job.grading.benchmark.hash };
+  expectSame({ version, benchmark_hash }, grading, { file, by: "the job" });
+  expectSame(grade, last.grade, { file, at: "grade", by: "grading its events again", lenient });
   const [earliest] = record.earlier_grades;
   // A judge's later answers are among the events, so a grade that waited for them cannot be had again.
   const judged = events.some(({ type }) => type === "judgement");
@@ -84,7 +82,7 @@ export function checkTrial(
     cell: planned.cell,
     outside: isOutside(job, planned.cell),
   };
-  const expected = rowOf(identity, events, current.grade, row.reason);
+  const expected = rowOf(identity, events, last.grade, row.reason);
   expectSame(row, expected, { file, at: "row", by: "the transcript", lenient });
 }
 

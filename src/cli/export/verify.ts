@@ -1,23 +1,24 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { version } from "../../../package.json";
 import type { Client } from "../../client/client.ts";
-import { ApiError } from "../../client/transport.ts";
-import type { TrialRecord } from "../../grading/record.ts";
+import { RECORD_FORMAT, type TrialRecord } from "../../grading/record.ts";
 import { type Row, rowSchema } from "../../grading/row.ts";
-import type { BenchmarkPin } from "../../job/job.ts";
 import { plannedInput } from "../../job/metrics-input.ts";
 import { type PlannedTrial, parseTrialId, trialAt, trialCount } from "../../job/plan.ts";
+import { jobViewSchema } from "../../job/view.ts";
 import { LIMITS } from "../../limits.ts";
-import { metricsOf } from "../../metrics/document.ts";
+import { type TrialCounts, unfinishedOf } from "../../metrics/counts.ts";
+import { type Metrics, metricsOf } from "../../metrics/document.ts";
 import { Tallier } from "../../metrics/tally.ts";
-import { RUN_FILES, type RunSummary, sourceFile, transcriptFile } from "../../reports/run-folder.ts";
-import { InvalidInput, parseInput } from "../../values/invalid.ts";
+import { RUN_FILES, type RunSummary, transcriptFile, trialFolder } from "../../reports/run-folder.ts";
+import { plural } from "../../reports/text.ts";
 import { quote } from "../../values/json.ts";
 import { expectSame, expectText } from "./compare.ts";
-import { type Files, pinsOf, referenceTo, summaryFiles, TABLE_HEAD, tableLines, trialFiles } from "./contents.ts";
-import { Difference, parsed, type RunFolder } from "./read.ts";
+import { type Files, ModelVersions, summaryFiles, TABLE_HEAD, tableLines, trialFiles } from "./contents.ts";
+import { Difference, parsed, type RunFolder, shaped } from "./read.ts";
+import { checkManifest } from "./verify-manifest.ts";
 import { checkTrial, type Recorded, replayAll } from "./verify-trials.ts";
 
 /** What was confirmed. */
@@ -27,43 +28,51 @@ export interface Verified {
   regraded: number;
   replayed: number;
   calls: number;
+  /** Trials that a halted regrade did not reach. They are in no figure, and are not checked. */
+  not_regraded: number;
   /** Whether the CSV, the texts and the plots were compared, which takes the release that wrote them. */
   renderings: boolean;
 }
 
 const recordSchema = z.object({
+  format: z.literal(RECORD_FORMAT),
   row: z.object({}),
   events: z.array(z.object({ type: z.string() })),
   earlier_grades: z.array(z.object({})),
 });
-const summarySchema = z.object({ job: z.object({}), metrics: z.object({}) });
-
-/** Whether the folder and this release hold all that a replay needs, so that no service of the user's is touched. */
-export function isSelfContained(folder: RunFolder): boolean {
-  return pinsOf(folder.manifest.job).every((pin) => pin.upload === null || folder.has(sourceFile(pin)));
-}
+const summarySchema = z.object({ job: jobViewSchema.pick({ status: true }), metrics: z.object({}) });
 
 /** Works a run out again from its recorded calls upwards, and throws the first `Difference`. */
 export async function verifyRun(folder: RunFolder, client: Client): Promise<Verified> {
   const { job, benchmark, transcripts, product_version } = folder.manifest;
   const renderings = product_version === version;
   const lenient = !renderings;
-  if (transcripts) for (const pin of pinsOf(job)) await checkBenchmark(folder, client, pin, lenient);
+  if (transcripts) await checkManifest(folder, client, lenient);
 
-  const verified: Verified = { trials: 0, regraded: 0, replayed: 0, calls: 0, renderings };
+  const verified: Verified = { trials: 0, regraded: 0, replayed: 0, calls: 0, not_regraded: 0, renderings };
   const counts = { planned: trialCount(job.plan), scored: 0, unscored: 0, quarantined: 0 };
+  const listed = new Set<string>();
+  const note = ({ trial_id, outcome }: Row): void => {
+    counts[outcome]++;
+    if (transcripts) listed.add(trialFolder(trial_id));
+  };
   const tallier = new Tallier();
+  const versions = new ModelVersions();
   const tableLine = tableLines(benchmark);
   const table = folder.lines(RUN_FILES.table);
   const expectTable = async (text: string): Promise<void> => {
-    for (const expected of renderings ? text.split(/\r\n?|\n/).filter((line) => line.trim() !== "") : []) {
+    for (const expected of renderings
+      ? asWritten(text)
+          .split(/\r\n?|\n/)
+          .filter((line) => line.trim() !== "")
+      : []) {
       const { value } = await table.next();
       expectSame(value?.text, expected, { file: `${RUN_FILES.table}:${value?.number ?? "end"}`, by: "its row" });
     }
   };
 
   await expectTable(TABLE_HEAD);
-  for await (const page of pagesOfRows(folder)) {
+  for await (const page of pagesOfRows(folder, RUN_FILES.rows)) {
     const trials = transcripts ? page.map(({ row, planned }) => recordedIn(folder, row.trial_id, planned)) : [];
     const replays = await replayAll(client, job, trials);
     for (const [at, { row, planned, place }] of page.entries()) {
@@ -71,14 +80,15 @@ export async function verifyRun(folder: RunFolder, client: Client): Promise<Veri
       if (trial && replay) {
         checkTrial(job, trial, replay, lenient);
         expectSame(row, trial.record.row, { file: place, by: transcriptFile(trial.id) });
-        if (renderings) expectFiles(folder, trialFiles(trial.record, folder.manifest), "the transcript");
+        if (renderings) checkTrialFiles(folder, trial);
+        versions.add(trial.record);
         verified.regraded++;
         verified.replayed += Number(replay.first.replayed);
         verified.calls += replay.first.replayed ? row.calls : 0;
       }
       await expectTable(tableLine(row));
       tallier.add(planned.cellIndex, row);
-      counts[row.outcome]++;
+      note(row);
       verified.trials++;
     }
   }
@@ -86,51 +96,61 @@ export async function verifyRun(folder: RunFolder, client: Client): Promise<Veri
   await table.return(undefined);
   if (spare) throw new Difference(`${RUN_FILES.table}:${spare.number}`, `It has no row in ${RUN_FILES.rows}.`);
 
-  const summary = shaped(summarySchema, folder.json(RUN_FILES.summary), RUN_FILES.summary) as RunSummary;
-  const byRows = { file: RUN_FILES.summary, by: RUN_FILES.rows, lenient };
-  expectSame(summary.job.trials, counts, { ...byRows, at: "job.trials" });
-  expectSame(summary.metrics, metricsOf({ ...plannedInput(job, benchmark), tallies: tallier.tallies }), {
-    ...byRows,
-    at: "metrics",
-  });
-  const { name, hash } = job.grading.benchmark;
-  const named = { id: job.id, benchmark: { name, hash }, seed: job.spec.seed, extensions: job.extensions.length };
-  expectSame(summary.job, { ...summary.job, ...named }, { file: RUN_FILES.summary, at: "job", by: RUN_FILES.manifest });
-  if (renderings) expectFiles(folder, await summaryFiles(folder.manifest, summary), RUN_FILES.summary);
+  for await (const page of folder.has(RUN_FILES.notRegraded) ? pagesOfRows(folder, RUN_FILES.notRegraded) : []) {
+    for (const { row } of page) note(row);
+    verified.not_regraded += page.length;
+  }
+  const stray = visibleIn(folder, "trials").find((name) => !listed.has(`trials/${name}`));
+  if (stray) throw new Difference(`trials/${stray}`, `It has no row in ${RUN_FILES.rows}.`);
+
+  const metrics = metricsOf({ ...plannedInput(job, benchmark), tallies: tallier.tallies });
+  await checkSummary(folder, counts, metrics, lenient);
+  const named = { file: RUN_FILES.manifest, at: "model_versions", by: "the trials" };
+  expectSame(folder.manifest.model_versions, versions.byRole(metrics), named);
   return verified;
 }
 
-/** Makes sure that the service has the very version that the job names. */
-async function checkBenchmark(folder: RunFolder, client: Client, pin: BenchmarkPin, lenient: boolean): Promise<void> {
-  const { job, benchmark } = folder.manifest;
-  if (pin.upload !== null && isSelfContained(folder)) {
-    const file = sourceFile(pin);
-    const { content } = shaped(z.object({ content: z.unknown() }), folder.json(file), file) as { content: unknown };
-    const { hash } = await client.upload({ kind: "bundle", content }).catch((error) => {
-      throw error instanceof ApiError && error.status === 422 ? new Difference(file, error.message) : error;
-    });
-    expectSame(hash, pin.upload, { file, at: "Its hash", by: RUN_FILES.manifest });
+async function checkSummary(folder: RunFolder, counts: TrialCounts, metrics: Metrics, lenient: boolean): Promise<void> {
+  const file = RUN_FILES.summary;
+  const summary = shaped(summarySchema, folder.json(file), file) as RunSummary;
+  const byRows = { file, by: RUN_FILES.rows, lenient };
+  expectSame(summary.job.trials, counts, { ...byRows, at: "job.trials" });
+  if (summary.job.status === "completed" && unfinishedOf(counts) > 0) {
+    throw new Difference(
+      RUN_FILES.rows,
+      `The job completed, yet it has no row for ${plural(unfinishedOf(counts), "trial")}.`,
+    );
   }
-  const manifest = await client.benchmark(referenceTo(pin), job.spec.scenario_seed).catch((error) => {
-    if (!(error instanceof ApiError) || error.status !== 404) throw error;
-    const remedy =
-      pin.upload === null
-        ? `Verify it with Seatrial ${job.product_version}, which ran it.`
-        : "The folder does not hold it. Import or push that version, or name its service with --data or --server.";
-    throw new InvalidInput(`The run needs the benchmark ${referenceTo(pin)}. ${remedy}`);
-  });
-  const comparison = { file: RUN_FILES.manifest, by: "the benchmark", lenient };
-  expectSame(pin.hash, manifest.hash, { ...comparison, at: "The benchmark's hash" });
-  if (pin.hash === job.grading.benchmark.hash) expectSame(benchmark, manifest, { ...comparison, at: "benchmark" });
+  expectSame(summary.metrics, metrics, { ...byRows, at: "metrics" });
+
+  const { id, spec, agents, grading, extensions, created_at } = folder.manifest.job;
+  const described: Partial<RunSummary["job"]> = {
+    id,
+    name: spec.name ?? null,
+    campaign: spec.campaign ?? null,
+    labels: spec.labels,
+    benchmark: { name: grading.benchmark.name, hash: grading.benchmark.hash },
+    agents: agents.map(({ name }) => name),
+    seed: spec.seed,
+    scenario_seed: spec.scenario_seed,
+    grade_version: grading.version,
+    extensions: extensions.length,
+    created_at,
+  };
+  expectSame(summary.job, { ...summary.job, ...described }, { file, at: "job", by: RUN_FILES.manifest });
+  if (!lenient) expectFiles(folder, await summaryFiles(folder.manifest, summary), file);
 }
 
 /** The rows in pages, each with the trial that the plan has at its place. */
-async function* pagesOfRows(folder: RunFolder): AsyncGenerator<{ row: Row; planned: PlannedTrial; place: string }[]> {
+async function* pagesOfRows(
+  folder: RunFolder,
+  file: string,
+): AsyncGenerator<{ row: Row; planned: PlannedTrial; place: string }[]> {
   const { job } = folder.manifest;
   let page = [];
   let last = -1;
-  for await (const { number, text } of folder.lines(RUN_FILES.rows)) {
-    const place = `${RUN_FILES.rows}:${number}`;
+  for await (const { number, text } of folder.lines(file)) {
+    const place = `${file}:${number}`;
     const row = shaped(rowSchema, parsed(text, place), place) as Row;
     const id = parseTrialId(row.trial_id);
     const planned = id?.jobId === job.id ? trialAt(job.plan, id.position) : undefined;
@@ -151,20 +171,34 @@ function recordedIn(folder: RunFolder, id: string, planned: PlannedTrial): Recor
   return { id, planned, record: shaped(recordSchema, folder.json(file), file) as TrialRecord };
 }
 
-/** The value as it is, once it is known to have the shape. */
-function shaped(schema: z.ZodType, value: unknown, place: string): unknown {
-  try {
-    parseInput(schema, value);
-    return value;
-  } catch (error) {
-    throw error instanceof InvalidInput ? new Difference(place, error.message.split("\n")[0] ?? "") : error;
-  }
+function checkTrialFiles(folder: RunFolder, { id, record }: Recorded): void {
+  const files = trialFiles(record, folder.manifest);
+  expectFiles(folder, files, "the transcript");
+  const check = (path: string): void => {
+    for (const name of visibleIn(folder, path)) {
+      const file = `${path}/${name}`;
+      if (file in files) continue;
+      if (Object.keys(files).some((own) => own.startsWith(`${file}/`))) check(file);
+      else throw new Difference(file, "The transcript has no such file.");
+    }
+  };
+  check(`${trialFolder(id)}/artifacts`);
+}
+
+/** An export writes no hidden file, and file managers leave theirs anywhere. */
+function visibleIn(folder: RunFolder, path: string): string[] {
+  return folder.has(path) ? readdirSync(join(folder.path, path)).filter((name) => !name.startsWith(".")) : [];
+}
+
+/** Half of a surrogate pair does not survive being written as UTF-8. */
+function asWritten(text: string): string {
+  return Buffer.from(text).toString();
 }
 
 function expectFiles(folder: RunFolder, files: Files, by: string): void {
   for (const [file, text] of Object.entries(files)) {
     if (!folder.has(file)) throw new Difference(file, "It is missing.");
     // An agent's file may hold anything, so it is read as it was written, with no guess at an encoding.
-    expectText(readFileSync(join(folder.path, file), "utf8"), Buffer.from(text).toString(), { file, by });
+    expectText(readFileSync(join(folder.path, file), "utf8"), asWritten(text), { file, by });
   }
 }

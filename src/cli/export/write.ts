@@ -6,18 +6,16 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { version } from "../../../package.json";
 import type { Client } from "../../client/client.ts";
 import { ApiError } from "../../client/transport.ts";
-import type { TrialRecord } from "../../grading/record.ts";
 import type { Row } from "../../grading/row.ts";
 import type { Job } from "../../job/job.ts";
-import { totalTrials } from "../../metrics/counts.ts";
 import { RUN_FILES, RUN_FORMAT, type RunManifest, sourceFile, transcriptFile } from "../../reports/run-folder.ts";
-import { eventsOfType } from "../../trial/events.ts";
 import { InvalidInput } from "../../values/invalid.ts";
 import { parseJson, valueAt } from "../../values/json.ts";
 import { evolutionFiles } from "../evolution.ts";
@@ -25,6 +23,7 @@ import { note } from "../output.ts";
 import {
   captionOf,
   type Files,
+  ModelVersions,
   pinsOf,
   referenceTo,
   summaryFiles,
@@ -50,7 +49,9 @@ const pretty = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`
 
 /** Refuses a folder that holds anything but an earlier export of this job. */
 export function checkTarget(folder: string, jobId?: string): void {
-  if (!existsSync(folder) || readdirSync(folder).every((name) => name === DRAFT)) return;
+  if (!existsSync(folder)) return;
+  if (!statSync(folder).isDirectory()) throw new InvalidInput(`${folder} is a file. Choose a folder with --out.`);
+  if (readdirSync(folder).every((name) => name === DRAFT)) return;
   const manifest = join(folder, RUN_FILES.manifest);
   const holds = existsSync(manifest) ? valueAt(parseJson(readFileSync(manifest, "utf8")), "job.id") : undefined;
   if (jobId !== undefined && holds === jobId) return;
@@ -76,35 +77,32 @@ export async function exportRun(client: Client, id: string, folder: string, tran
 
   try {
     const [{ job, benchmark }, metrics] = await Promise.all([client.manifest(id), client.metrics(id)]);
-    const versions: Record<string, Set<string>> = {
-      agent: new Set(metrics.cells.flatMap((cell) => cell.model_versions)),
-    };
-    async function* rowsOfRecords(records: AsyncIterable<TrialRecord>): AsyncGenerator<Row> {
-      for await (const record of records) {
-        write({ [transcriptFile(record.row.trial_id)]: pretty(record), ...trialFiles(record, { benchmark }) });
-        for (const { role, version } of eventsOfType(record.events, "model")) {
-          if (version !== null && role !== "agent") versions[role] = (versions[role] ?? new Set()).add(version);
+    const versions = new ModelVersions();
+    async function* rowsOfRecords(): AsyncGenerator<Row> {
+      for await (const record of client.records(id)) {
+        const { row } = record;
+        if (transcripts)
+          write({ [transcriptFile(row.trial_id)]: pretty(record), ...trialFiles(record, { benchmark }) });
+        if (record.version !== job.grading.version) {
+          appendFileSync(join(draft, RUN_FILES.notRegraded), `${JSON.stringify(row)}\n`);
+          continue;
         }
-        yield record.row;
+        if (transcripts) versions.add(record);
+        yield row;
       }
     }
+    // A row does not say which grading it is of. Its record does.
+    const mayMixGradings = view.grade_version > 1 && view.status !== "completed";
     const rows = await writeRows(
       draft,
       tableLines(benchmark),
-      transcripts ? rowsOfRecords(client.records(id)) : client.results(id),
+      transcripts || mayMixGradings ? rowsOfRecords() : client.results(id),
     );
 
-    const { scored, unscored, quarantined } = totalTrials(metrics.cells);
-    if (rows > scored + unscored + quarantined && view.grade_version > 1) {
-      const remedy = view.status === "cancelled" ? "`seatrial show` still gives each trial." : "Resume it first.";
-      throw new InvalidInput(`${id} is partly regraded, so its rows mix two rubrics. ${remedy}`);
-    }
-
-    const model_versions = Object.fromEntries(Object.entries(versions).map(([role, seen]) => [role, [...seen].sort()]));
     const manifest: RunManifest = {
       format: RUN_FORMAT,
       product_version: version,
-      model_versions,
+      model_versions: versions.byRole(metrics),
       transcripts,
       job: { ...job, spec: { ...job.spec, webhook: undefined } },
       benchmark,

@@ -5,6 +5,8 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { RunFolder } from "../../../src/cli/export/read.ts";
 import { verifyRun } from "../../../src/cli/export/verify.ts";
 import { exportRun } from "../../../src/cli/export/write.ts";
+import { readResultsOfRun } from "../../../src/cli/results/folder.ts";
+import { metricsOf } from "../../../src/metrics/document.ts";
 import { folderOf, replacing } from "../../support/folders.ts";
 import { finish, inOrder, startProvider } from "../../support/providers/index.ts";
 import { collect, ROOT, runCli, scratch, startService } from "../../support/service.ts";
@@ -132,6 +134,20 @@ describe("a run folder", () => {
     ["the summary's text", "summary.txt", replacing("24 of 24", "25 of 25"), "summary.txt: Line 2"],
     ["an audit", "trials/0/audit.txt", replacing("Success: yes", "Success: NO"), "trials/0/audit.txt: Line"],
     ["a plot", "plots/stress-curves.svg", replacing("scripted/naive", "ours"), "plots/stress-curves.svg: Line"],
+    ["a transcript's grading", first, editing((record) => record.version++), `${first}: version is 2`],
+    ["the artifacts, by adding one", "trials/0/artifacts/answer.txt", "42", "artifacts/answer.txt: The transcript has"],
+    ["the trials, by adding one", "trials/24/audit.txt", "Success: yes.", "trials/24: It has no row"],
+    ["a label", "summary.json", editing(({ job }) => (job.labels.commit = "a1")), "summary.json: job.labels.commit"],
+    ["the spec's trials", "manifest.json", editing(({ job }) => job.spec.trials++), "is 2, but job.spec gives 3"],
+    ["the spec's scenarios", "manifest.json", editing(({ job }) => delete job.spec.scenarios), "job.plan.scenarios"],
+    ["the spec's shape", "manifest.json", editing(({ job }) => (job.spec.clock = "?")), "job.spec is not valid"],
+    ["an agent's model", "manifest.json", editing(({ job }) => (job.agents[0].model = "a/b")), "job.agents.0.model"],
+    [
+      "the model versions",
+      "manifest.json",
+      editing(({ model_versions }) => model_versions.agent.push("m-1")),
+      "manifest.json: model_versions.agent.0",
+    ],
     ["the seed", "manifest.json", editing(({ job }) => job.spec.seed++), "but the replay gives"],
     [
       "the instructions",
@@ -152,10 +168,23 @@ describe("a run folder", () => {
     expect((await verdictOn(folder)).message).toBe(`${first}: It is missing.`);
   });
 
+  it("is found out when a completed job's trial is removed from every file", async () => {
+    const withoutLast = (text) => text.replace(/.*\r?\n$/, "");
+    const summary = editing(({ job }) => job.trials.scored--);
+    const edits = { "results.jsonl": withoutLast, "results.csv": withoutLast, "summary.json": summary };
+    const folder = folderOf(edits, run.folder);
+    rmSync(join(folder, "trials/23"), { recursive: true });
+    expect((await verdictOn(folder)).message).toBe("results.jsonl: The job completed, yet it has no row for 1 trial.");
+  });
+
   it("still verifies with the line endings of a Windows checkout", async () => {
     const files = readdirSync(run.folder, { recursive: true }).filter((name) => /\.\w+$/.test(name));
     const crlf = Object.fromEntries(files.map((name) => [name, (text) => text.replace(/\r?\n/g, "\r\n")]));
-    expect(await verdictOn(folderOf(crlf, run.folder))).toMatchObject({ trials: 24, replayed: 24, renderings: true });
+    expect(await verdictOn(folderOf({ ...crlf, "trials/.DS_Store": "" }, run.folder))).toMatchObject({
+      trials: 24,
+      replayed: 24,
+      renderings: true,
+    });
   });
 
   it("is only partly verified when it names an outside tool source, which is never reached", async () => {
@@ -177,6 +206,7 @@ describe("a run folder", () => {
       () => folderOf({ "manifest.json": editing(({ job }) => (job.benchmark.upload = "../x")) }, run.folder),
       "/job/benchmark/upload",
     ],
+    [() => folderOf({ "manifest.json": editing(({ job }) => job.agents.pop()) }, run.folder), "a cell or an agent"],
   ])("is refused when it cannot be read (%#)", (folder, why) => {
     expect(() => new RunFolder(folder())).toThrow(why);
   });
@@ -258,6 +288,34 @@ describe("a model's run", () => {
   });
 });
 
+describe("a run that was cancelled in the middle of a regrade", () => {
+  it("is exported with the rows that the regrade did not reach set apart, and in no figure", async () => {
+    const scenarios = ["booking/reserve-1"];
+    const request = { benchmark: "assistant", scenarios, agents: ["stub"], trials: 3, limits: { concurrency: 1 } };
+    const { id } = (await service.run(request)).job;
+    provider.play(inOrder('{"reason": "Nothing was done.", "success": false}', { fail: "quota" }));
+    await service.client.regrade(id, { judge: { mode: "rule+llm", model: "mock/judge" } });
+    expect((await service.client.wait(id)).status).toBe("paused");
+    await service.client.cancel(id);
+    expect((await service.client.wait(id)).status).toBe("cancelled");
+
+    for (const transcripts of [false, true]) {
+      const folder = scratch();
+      await exportRun(service.client, id, folder, transcripts);
+      const opinions = (file) =>
+        textOf(folder, file)
+          .trimEnd()
+          .split("\n")
+          .map((line) => JSON.parse(line).judge_agrees);
+      expect([opinions("results.jsonl"), opinions("not-regraded.jsonl")]).toEqual([[true], [undefined, undefined]]);
+      expect(existsSync(join(folder, "trials/2/audit.txt"))).toBe(transcripts);
+      expect(textOf(folder, "summary.txt")).toMatch(/2 unfinished.*Regraded 1 time.*regrade has not reached/s);
+      expect(metricsOf((await readResultsOfRun(folder)).input)).toEqual(await service.client.metrics(id));
+      expect(await verdictOn(folder)).toMatchObject({ trials: 1, replayed: Number(transcripts), not_regraded: 2 });
+    }
+  });
+});
+
 describe("an outside agent's run", () => {
   it.each(["virtual", "real"])("verifies on the %s clock, with its usage unknown", async (clock) => {
     const agent = `await fetch(process.env.SEATRIAL_TRIAL_URL + "/tools/search_contacts", {
@@ -304,17 +362,6 @@ describe("a pushed benchmark's run", () => {
       failure_classes: ["communication"],
       earlier_grades: [{ version: 1, benchmark_hash: run.job.benchmark.hash, grade: { success: true } }],
     });
-  });
-
-  it("is not exported while some rows have a grade that its metrics leave out", async () => {
-    const metrics = await service.client.metrics(run.job.id);
-    metrics.cells[0].trials.scored--;
-    const client = new Proxy(service.client, {
-      get: (real, name) => (name === "metrics" ? async () => metrics : real[name].bind(real)),
-    });
-    const folder = scratch();
-    await expect(exportRun(client, run.job.id, folder, false)).rejects.toThrow("is partly regraded");
-    expect(readdirSync(folder)).toEqual([]);
   });
 
   it("is not regraded by a version that asks something else", async () => {

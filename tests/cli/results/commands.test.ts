@@ -148,7 +148,7 @@ describe("on tables, with no service", () => {
   test.each([
     [["report", "twice.csv"], "Cannot read twice.csv. Line 3:"],
     [["report", "absent.csv"], 'There is no file or folder "absent.csv"'],
-    [["report", "."], "is not an exported run"],
+    [["report", "."], "is not a run folder"],
     [["gate", "a", "b", "--margin", "5"], "five points are 0.05"],
   ])("%j exits 2", async (args, message) => {
     const { code, stdout, stderr } = await runCli(args, folderWith({ "twice.csv": "a,0,1\na,0,1" }));
