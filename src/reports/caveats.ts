@@ -18,6 +18,8 @@ export function notesBlock({ cells }: Metrics): Block {
   return linesBlock(
     graded.length > 0 && "Safe success is success with no duplicate side effect and no unsupported claim of success.",
     unreported > 0 && `${plural(unreported, "trial")} ended with no report, so no claim could be checked there.`,
+    cells.some(({ intensity, recovery }) => intensity === 0 && recovery.trials > 0) &&
+      "The job names exact faults, so trials met faults although the intensity is 0.",
     idle !== undefined && `Doing nothing scores ${rate(idle)} on these scenarios.`,
     cells.some((cell) => cell.plugin_pass_hat_k) &&
       "Plug-in pass^k is the suite's own figure, the mean of (c/n)^k. It is biased upwards; pass^k is not.",

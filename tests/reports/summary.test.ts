@@ -40,6 +40,12 @@ describe("the summary", () => {
     expect(summary(sketched({ a: "10", b: "10" }))).toContain("95% intervals for scenarios like these");
   });
 
+  test("does not let a job of exact faults pass for one with none", () => {
+    const faults = [{ tool: "book", call_index: 0, kind: "timeout" }];
+    expect(summary([row({ faults })])).toContain("names exact faults");
+    expect(summary([row({}), row({ faults, intensity: 0.1 })])).not.toContain("names exact faults");
+  });
+
   test("says when a figure at k leaves scenarios out", () => {
     const text = summary(sketched(suite(20, (at) => (at === 0 ? "1?" : "11"))));
     expect(text).toMatch(/pass\^k +scenarios with k trials\na\n1 .*\]\n2 .*\] +only 19\n/);

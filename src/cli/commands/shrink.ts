@@ -3,6 +3,7 @@ import { oneLine, plural, usd } from "../../reports/text.ts";
 import { numberFlag } from "../flags.ts";
 import { answer, EXIT, examples } from "../output.ts";
 import { type ServiceFlags, withService, withServiceFlags } from "../service.ts";
+import { runnerOptions } from "../shrink/runner.ts";
 import { faultsText, type ShrinkOptions, type ShrinkResult, shrink } from "../shrink/shrink.ts";
 
 function countFlag(text: string): number {
@@ -18,12 +19,26 @@ export function registerShrink(program: Command): void {
     .argument("<trial>", "a failed trial's id")
     .option("--max-trials <n>", "the most trials to run", countFlag, 200)
     .option("--max-cost-usd <usd>", "the most to spend (default: as much as the trial's job could)", numberFlag)
-    .option("--repeats <n>", "with a model: runs of each candidate, of which one must fail", countFlag, 3)
-    .option("--confirmations <n>", "with a model: fresh runs of the result, for how often it fails", countFlag, 10)
-    .addHelpText("after", examples("seatrial shrink job_0123456789abcdef-42 > repro.yaml", "seatrial run repro.yaml"));
+    .option(
+      "--repeats <n>",
+      "with a model or an outside agent: runs of each candidate, of which one must fail",
+      countFlag,
+      3,
+    )
+    .option("--confirmations <n>", "likewise: fresh runs of the result, for how often it fails", countFlag, 10)
+    .addHelpText(
+      "after",
+      examples(
+        "seatrial shrink job_0123456789abcdef-42 > repro.yaml",
+        "seatrial run repro.yaml",
+        'seatrial shrink job_0123456789abcdef-42 --agent-cmd "python my_agent.py"',
+      ),
+    );
+  command.optionsGroup("An outside agent, and tools that this machine relays:");
+  for (const option of runnerOptions()) command.addOption(option);
   withServiceFlags(command).action((id: string, flags: ServiceFlags & ShrinkOptions) =>
     withService(flags, async (service) => {
-      const result = await shrink(service.client, id, flags);
+      const result = await shrink(service, id, flags);
       const { stringify } = await import("yaml");
       const comments = findingsOf(result, service.flags).map((line) => `# ${oneLine(line)}\n`);
       answer(flags, result, () => comments.join("") + stringify(result.job).trimEnd());

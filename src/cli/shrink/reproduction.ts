@@ -1,8 +1,11 @@
+import { resolve } from "node:path";
+import type { SourceSpec } from "../../benchmark/definition.ts";
 import type { Fault } from "../../faults/schedule.ts";
 import type { Row } from "../../grading/row.ts";
-import { agentOf, isBaseline, type Job, SCRIPTED_USER, userOf } from "../../job/job.ts";
+import { agentOf, isBaseline, isOutside, type Job, SCRIPTED_USER, userOf } from "../../job/job.ts";
 import { trialAt } from "../../job/plan.ts";
 import type { JobRequest } from "../../job/spec.ts";
+import { isMcp, parseMcpSource } from "../../mcp/source.ts";
 import { InvalidInput } from "../../values/invalid.ts";
 import { referenceTo } from "../export/contents.ts";
 
@@ -27,7 +30,7 @@ export function symptomOf(row: Row): Symptom {
 }
 
 export interface Reproduction {
-  /** No model has a part in the trial, so one run of it tells all. */
+  /** No model or outside program has a part in the trial, so one run of it tells all. */
   deterministic: boolean;
   /** A job that runs the trial alone, under exactly these faults. */
   under(faults: Fault[], trials: number): JobRequest;
@@ -37,27 +40,24 @@ export function reproductionOf(job: Job, row: Row, position: number, needsJudge:
   const { spec, grading, plan } = job;
   const planned = trialAt(plan, position);
   const mode = plan.segments.find(({ cells }) => planned && cells.includes(planned.cellIndex))?.mode;
-  if (mode === "claimed") {
+  if (mode === "lineage") {
     throw new InvalidInput(
-      "An external agent ran this trial, so it cannot be run again from here. A job can name `faults.exact`.",
+      "This trial is an episode of a lineage. Its tools came from the episodes before it, so it cannot be run alone.",
     );
   }
-  if (mode === "lineage") {
-    throw new InvalidInput("This trial is an episode of an evolving library, which it cannot be run without.");
-  }
-  const { name, model, price } = agentOf(job, row);
+  const { name, model, price, external } = agentOf(job, row);
   const user = userOf(job, row);
   // A name stands for the benchmark's own; anything that the job defined is given again in full.
   const only = <Entry extends string | { name: string }>(entries: Entry[] | undefined, wanted: string) =>
     entries?.filter((entry) => (typeof entry === "string" ? entry : entry.name) === wanted);
   return {
-    deterministic: isBaseline(model) && user.model === SCRIPTED_USER && !needsJudge,
+    deterministic: !isOutside(job, row) && isBaseline(model) && user.model === SCRIPTED_USER && !needsJudge,
     under: (exact, trials) => ({
       name: `shrink ${row.trial_id}`,
       benchmark: referenceTo(grading.benchmark),
       scenario_seed: spec.scenario_seed || undefined,
       scenarios: [row.scenario],
-      agents: [name === model && !price ? model : { name, model, price }],
+      agents: [name === model && !price && !external ? model : { name, model, price, external: external || undefined }],
       harnesses: only(spec.harnesses, row.harness),
       loadouts: only(spec.loadouts, row.loadout),
       variants: only(spec.variants, row.variant),
@@ -70,7 +70,23 @@ export function reproductionOf(job: Job, row: Row, position: number, needsJudge:
       first_trial: row.trial,
       trials,
       faults: { exact },
-      limits: spec.limits.max_turns === undefined ? undefined : { max_turns: spec.limits.max_turns },
+      clock: spec.clock === "virtual" ? undefined : spec.clock,
+      limits: Object.keys(spec.limits).length > 0 ? spec.limits : undefined,
     }),
   };
+}
+
+/** The job as a file that can be kept anywhere. `run` asks each MCP server afresh what it offers. */
+export function asJobFile(job: JobRequest): JobRequest {
+  const placed = (spec: SourceSpec): SourceSpec => {
+    if (!isMcp(spec)) return spec;
+    const { found: _found, ...settings } = spec;
+    const source = parseMcpSource(spec);
+    const folder = source.found?.folder;
+    return "command" in source && folder !== undefined ? { ...settings, cwd: resolve(folder, source.cwd) } : settings;
+  };
+  const loadouts = job.loadouts?.map((one) =>
+    typeof one === "string" ? one : { ...one, sources: one.sources.map(placed) },
+  );
+  return { ...job, loadouts };
 }

@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { parse } from "yaml";
+import { folderOf } from "../../support/folders.ts";
 import { finish, startProvider } from "../../support/providers/index.ts";
-import { collect, startService } from "../../support/service.ts";
+import { collect, ROOT, startService } from "../../support/service.ts";
 
 const provider = await startProvider();
 const service = await startService({ env: provider.variables });
@@ -68,7 +70,14 @@ describe("shrink, on a model that repeats a lost booking every other time", () =
     });
     const agents = [{ name: "ours", model: "mock/m", price: { input: 1, output: 1 } }];
     const harnesses = [{ name: "short", max_output_tokens: 50 }];
-    const job = { benchmark: "assistant", scenarios: [untroubled.scenario], agents, harnesses, faults: { exact } };
+    const job = {
+      benchmark: "assistant",
+      scenarios: [untroubled.scenario],
+      agents,
+      harnesses,
+      faults: { exact },
+      limits: { max_cost_usd: 2 },
+    };
     return (await service.run(job)).rows[0].trial_id;
   }
 
@@ -78,7 +87,7 @@ describe("shrink, on a model that repeats a lost booking every other time", () =
       deterministic: false,
       faults: [exact[1]],
       reproduced: { failed: 5, scored: 10 },
-      job: { agents: [{ name: "ours" }], harnesses: [{ max_output_tokens: 50 }] },
+      job: { agents: [{ name: "ours" }], harnesses: [{ max_output_tokens: 50 }], limits: { max_cost_usd: 2 } },
     });
   });
 
@@ -91,5 +100,54 @@ describe("shrink, on a model that repeats a lost booking every other time", () =
     expect(billedUsd).toBeGreaterThan(0);
     expect(billedUsd).toBeLessThanOrEqual(0.012);
     expect(spent.cost_usd).toBeCloseTo(billedUsd, 9);
+  });
+});
+
+describe("shrink, on what runs on this machine", () => {
+  async function failedTrial(job, flags) {
+    const { stdout, stderr } = await service.cli(["run", "-", "--json", "--no-export", ...flags], {
+      input: JSON.stringify(job),
+    });
+    expect(stdout, stderr).not.toBe("");
+    return `${JSON.parse(stdout).job.id}-0`;
+  }
+
+  it("runs an external agent again, once it is told how", async () => {
+    const { scenario, trial_id } = sweep.rows.find(({ faults }) => faults.length === 0);
+    const calls = (await service.client.trial(trial_id)).events.filter(({ type }) => type === "call");
+    const agent = `for (const { tool, arguments: args } of ${JSON.stringify(calls)}) {
+      const call = () => fetch(process.env.SEATRIAL_TRIAL_URL + "/tools/" + tool, {
+        method: "POST", headers: { authorization: "Bearer " + process.env.SEATRIAL_TOKEN }, body: JSON.stringify(args) });
+      if (!(await call()).ok) await call();
+    }`;
+    const flags = ["--agent-cmd", `"${process.execPath}" "${join(folderOf({ "agent.mjs": agent }), "agent.mjs")}"`];
+    const exact = [
+      { tool: "search_rooms", call_index: 0, kind: "server_error" },
+      { tool: "book_room", call_index: 0, kind: "lost_ack" },
+    ];
+    const job = { benchmark: "assistant", scenarios: [scenario], agents: ["ours"], clock: "real", faults: { exact } };
+    const trial = await failedTrial(job, flags);
+
+    expect(await shrunk(trial)).toMatchObject({ code: 2, stderr: expect.stringContaining("--agent-cmd") });
+    expect(await shrunk(trial, ...flags, "--repeats", "1", "--confirmations", "1")).toMatchObject({
+      code: 0,
+      deterministic: false,
+      faults: [exact[1]],
+      reproduced: { failed: 1, scored: 1 },
+      spent: { cost_usd: null },
+      job: { agents: [{ name: "ours", external: true }], clock: "real" },
+    });
+  });
+
+  it("relays an MCP server's calls if it is trusted, and prints a job that finds the server from any folder", async () => {
+    const benchmark = join(ROOT, "examples/mcp-server");
+    const exact = [{ tool: "add_credit", call_index: 0, kind: "lost_ack" }];
+    const trial = await failedTrial({ benchmark, agents: ["scripted/naive"], faults: { exact } }, []);
+
+    expect(await shrunk(trial)).toMatchObject({ code: 2, stderr: expect.stringContaining("--trust-sources") });
+    const { code, job } = await shrunk(trial, "--trust-sources");
+    expect([code, job.faults.exact]).toEqual([0, exact]);
+    expect(job.loadouts[0].sources[0].cwd).toBe(benchmark);
+    expect(job.loadouts[0].sources[0]).not.toHaveProperty("found");
   });
 });
