@@ -118,11 +118,12 @@ function lineagesBlock(report: EvolutionReport): Block {
   });
 }
 
-function notesBlock({ conditions, lineages, held_out }: EvolutionReport): Block {
+function notesBlock({ conditions, lineages, episodes, held_out }: EvolutionReport): Block {
   const evolving = conditions.filter((condition) => condition.evolving);
   return linesBlock(
     conditions.some(({ spending }) => spending.comparisons.calls > 0) &&
       "Replays are past episodes played again to judge a patch or a rollback. They count in no score.",
+    evolving.length > 0 && episodes.length === 0 && "The job has no learning episode, so no tool could be written.",
     evolving.length > 0 && held_out.length === 0 && "The job has no held-out episode, so no gain can be measured.",
     evolving.some(({ gain }) => !gain) &&
       "A gain needs a baseline: a loadout in the same job with the same sources and no evolution.",
@@ -135,13 +136,16 @@ function notesBlock({ conditions, lineages, held_out }: EvolutionReport): Block 
   );
 }
 
-function warningsBlock({ conditions }: EvolutionReport): Block {
+function warningsBlock({ conditions, lineages }: EvolutionReport): Block {
   const scores = conditions.flatMap(({ learning, held_out }) => [learning, held_out]);
   const missing = sum(scores, ({ planned, graded }) => planned - graded);
+  const lost = sum(lineages, (lineage) => lineage.lost);
   const lines = [
+    lost > 0 &&
+      `${plural(lost, "learning episode")} taught nothing, being unscored when a lineage met them. Resuming does not change its library.`,
     missing > 0 && `* ${plural(missing, "episode")} unscored or unfinished, and left out of these counts.`,
     conditions.some(({ gain }) => gain?.estimate && !gain.conclusive) &&
-      "NOT CONCLUSIVE: a gain lacks over 5% of its pairs.",
+      "NOT CONCLUSIVE: a gain lacks over 5% of its pairs, or of its learning episodes.",
   ];
   return { kind: "warnings", lines: lines.filter((line) => line !== false) };
 }
