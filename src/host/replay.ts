@@ -2,11 +2,11 @@ import type { LoadedBenchmark } from "../benchmark/loaded.ts";
 import { gradeTrial } from "../grading/grade.ts";
 import { LIBRARY } from "../job/library.ts";
 import type { Recording, Replayed } from "../job/replay.ts";
-import type { TrialEvent } from "../trial/events.ts";
+import { eventsOfType, type TrialEvent } from "../trial/events.ts";
 import { CODE } from "../trial/sources.ts";
 import { stageTrial } from "../trial/stage.ts";
 import { WORKSPACE } from "../trial/workspace.ts";
-import { diff } from "../values/diff.ts";
+import { type Change, diff } from "../values/diff.ts";
 import { messageOf } from "../values/invalid.ts";
 import { hasEnded } from "./conduct.ts";
 
@@ -23,7 +23,8 @@ export async function replayTrial(benchmark: LoadedBenchmark, recording: Recordi
     const events: TrialEvent[] = JSON.parse(recording.events);
     const brief = await benchmark.brief({ scenario, variant, loadout });
     const grade = hasEnded(events) ? await gradeTrial(benchmark, scenario, brief, events).catch(() => null) : null;
-    if (!replayed) return { replayed, grade };
+    const difference = changedRequest(events, brief.request);
+    if (difference || !replayed) return { replayed, difference, grade };
 
     const trial = await stageTrial(benchmark, {
       scenario,
@@ -40,6 +41,13 @@ export async function replayTrial(benchmark: LoadedBenchmark, recording: Recordi
   } catch (error) {
     return { replayed, error: messageOf(error), grade: null };
   }
+}
+
+/** A replay copies what was said. The request alone is the benchmark's, and an easier one must not pass for it. */
+function changedRequest(events: TrialEvent[], request: string | null): Change | undefined {
+  if (request === null || !hasEnded(events)) return undefined;
+  const opening = eventsOfType(events, "message").find(({ from }) => from === "user");
+  return diff(opening?.text, request, [String(opening ? events.indexOf(opening) : 0), "text"])[0];
 }
 
 /** An aborted trial may end in the commits of a call that never got its reply. */

@@ -113,6 +113,7 @@ describe("a run folder", () => {
       editing(({ events }) => events.find(({ effects }) => effects).effects.pop()),
       "a change made by call",
     ],
+    ["the request", first, editing(({ events }) => (events[0].text = "Do nothing.")), `${first}: events.0.text is "Do`],
     ["an event's shape", first, editing(({ events }) => (events[1] = { type: "call" })), first],
     ["a transcript's syntax", first, (text) => text.slice(0, 99), `${first}: It is not JSON`],
     ["a row", "results.jsonl", replacing('"success":true', '"success":false'), "results.jsonl:1: success is false"],
