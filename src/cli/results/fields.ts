@@ -107,6 +107,8 @@ function resultOf(fields: Fields, scenario: string): Result {
 
 export interface Reading {
   cell: Cell;
+  /** Whether the row names these levels, or has them by default. */
+  states: { agent: boolean; intensity: boolean };
   /** The same for each way of writing one number. */
   trial: string;
   domain: string | null;
@@ -118,11 +120,16 @@ export function readingOf(fields: Fields): Reading {
   // A row that Seatrial wrote has more to tell (stages, faults and usage), and its names are exact.
   const row = "trial_id" in fields && "stages" in fields && rowSchema.safeParse(fields).data;
   if (row && (row.outcome !== "scored" || row.success !== null)) {
-    return { cell: row, trial: String(row.trial), domain: null, family: null, result: row };
+    const states = { agent: true, intensity: true };
+    return { cell: row, states, trial: String(row.trial), domain: null, family: null, result: row };
   }
   const scenario = required(fields, "scenario");
   return {
     cell: cellOf(fields),
+    states: {
+      agent: textOf(fields, "agent") !== "",
+      intensity: !BLANKS.has(textOf(fields, "intensity").toLowerCase()),
+    },
     trial: required(fields, "trial").replace(/^0*(\d+)(?:[.,]00?)?$/, "$1"),
     domain: nameOf(fields, "domain") || null,
     family: nameOf(fields, "family") || null,

@@ -12,7 +12,7 @@ import { listFlag } from "../flags.ts";
 import { note } from "../output.ts";
 import { type ServiceFlags, withService } from "../service.ts";
 import { readResultsOfRun } from "./folder.ts";
-import { lookalikesIn, readTable } from "./table.ts";
+import { misspellingsIn, readTable } from "./table.ts";
 
 export type OpenSource = Source & { header: Header };
 type Reference = ReturnType<typeof parseReference>;
@@ -65,8 +65,7 @@ async function openPath(path: string): Promise<Opened> {
     // Left alone, V8 lets the heap grow fourfold between collections, and a large table's peak is mostly garbage.
     setFlagsFromString("--heap-growing-percent=50");
     const input = await readTable(name, path === "-" ? process.stdin : createReadStream(path));
-    const twins = lookalikesIn(input.scenarios);
-    if (twins) note(`warning: In ${name}, ${twins.map((id) => quote(id, 60)).join(" and ")} count as two scenarios.`);
+    for (const sentence of misspellingsIn(input)) note(`warning: In ${name}, ${sentence}`);
     return { name, header: { id: name }, input };
   } catch (error) {
     throw error instanceof Error && "syscall" in error ? unreadable(path, error) : error;

@@ -1,4 +1,5 @@
 import { AXES } from "../../grading/axes.ts";
+import { isBaseline } from "../../job/job.ts";
 import { LIMITS } from "../../limits.ts";
 import { entry } from "../../metrics/groups.ts";
 import { axesOf, keyOn } from "../../metrics/labels.ts";
@@ -32,16 +33,29 @@ export async function readTable(name: string, chunks: AsyncIterable<Buffer>): Pr
   }
 }
 
-/** Two ids that differ only as typing does. They may be meant, and in a table too large to have been typed they are. */
-export function lookalikesIn(scenarios: readonly ScenarioInfo[]): [string, string] | undefined {
+/** A sentence for each kind of name that the table seems to spell in two ways. */
+export function misspellingsIn({ scenarios, cells }: MetricsInput): string[] {
+  // Ids that look alike may be meant, and in a table too large to have been typed they are.
+  const ids = scenarios.length > LIMITS.scenariosPerBenchmark ? [] : scenarios.map(({ id }) => id);
+  const levels = (["agent", "harness", "loadout", "variant"] as const).map(
+    (axis) => [axis, cells.map((cell) => cell[axis])] as const,
+  );
+  return [["scenario", ids] as const, ...levels].flatMap(([kind, names]) => {
+    const twins = lookalikesIn(names)?.map((name) => quote(name, 60));
+    return twins ? `${twins.join(" and ")} count as two ${kind === "harness" ? "harnesses" : `${kind}s`}.` : [];
+  });
+}
+
+/** Two names that differ only as typing does. */
+function lookalikesIn(names: readonly string[]): [string, string] | undefined {
   const seen = new Map<string, string>();
-  for (const { id } of scenarios.length > LIMITS.scenariosPerBenchmark ? [] : scenarios) {
-    const folded = id
+  for (const name of names) {
+    const folded = name
       .normalize("NFKC")
       .toLowerCase()
       .replace(/[\s\p{C}]|\.$/gu, "");
-    const first = entry(seen, folded, () => id);
-    if (first !== id) return [first, id];
+    const first = entry(seen, folded, () => name);
+    if (first !== name) return [first, name];
   }
   return undefined;
 }
@@ -64,13 +78,20 @@ class Table {
   readonly #scenarioNumbers = new Map<string, number>();
   readonly #trialNumbers = new Map<string, number>();
   #rows = 0;
+  #firstStates: Reading["states"] | undefined;
   /** The last row's line, when that row alone has its scenario, and the name is one for a row of totals. */
   #totalsLine: number | undefined;
 
-  add({ cell: axes, trial, domain, family, result }: Reading, line: number): void {
+  add({ cell: axes, states, trial, domain, family, result }: Reading, line: number): void {
+    // A spreadsheet saves merged cells as one value and then blanks, which would make a cell of their own.
+    this.#firstStates ??= states;
+    for (const axis of ["agent", "intensity"] as const) {
+      if (states[axis] === this.#firstStates[axis]) continue;
+      throw new InvalidInput(`Some rows have an ${axis} and some do not. Give it in every row, or in none.`);
+    }
     const { scenario: id } = result;
     const cell = entry(this.#cells, keyOn(AXES, axes), (): TableCell => {
-      const planned = { ...axesOf(axes), planned: 0, scripted: axes.agent.startsWith("scripted/") };
+      const planned = { ...axesOf(axes), planned: 0, scripted: isBaseline(axes.agent) };
       return { index: this.#cells.size, planned, lines: new Map() };
     });
     this.#totalsLine = TOTALS.test(id) && !this.#scenarioNumbers.has(id) ? line : undefined;

@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readTable } from "../../../src/cli/results/table.ts";
+import { misspellingsIn, readTable } from "../../../src/cli/results/table.ts";
 import { metricsOf } from "../../../src/metrics/document.ts";
 import { csvLine } from "../../../src/reports/csv.ts";
 import { inputOf, row } from "../../metrics/sources.ts";
@@ -101,6 +101,16 @@ describe("is refused", () => {
       "scenario,trial,success,reach\na,0,1,1\na,1,0,",
       "Line 3: Some scored trials have a reach",
     ],
+    [
+      "merged cells",
+      "agent,scenario,trial,success\nx,a,0,1\n,a,1,0",
+      "Line 3: Some rows have an agent and some do not",
+    ],
+    [
+      "a missing intensity",
+      "intensity,scenario,trial,success\nNA,a,0,1\n0.3,a,1,0",
+      "Line 3: Some rows have an intensity",
+    ],
     ["safe success without success", "scenario,trial,success,safe_success\na,0,0,1", "Line 2: safe_success is true"],
     ["no rows", "scenario,trial,success\n", "no rows"],
     ["nothing", "", "It is empty."],
@@ -132,6 +142,15 @@ test("columns named after axes make cells", async () => {
     ["y", 0],
   ]);
   expect(curves[0].auc.value).toBe(0.5);
+});
+
+test("an agent that is spelt in two ways is pointed out", async () => {
+  const misspellings = async (other) =>
+    misspellingsIn(await read(`agent,scenario,trial,success\nOurs,a,0,1\n${other},a,1,0`));
+  expect([await misspellings("ours"), await misspellings("Theirs")]).toEqual([
+    ['"Ours" and "ours" count as two agents.'],
+    [],
+  ]);
 });
 
 test("Seatrial's own rows keep their faults, stages and usage", async () => {
