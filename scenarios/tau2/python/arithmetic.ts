@@ -1,4 +1,5 @@
-import { bitsOf, fractionOf, nearestFloat } from "./numbers.ts";
+import { bitsOf, nearestFloat } from "./numbers.ts";
+import { nearestPower } from "./power.ts";
 import { raise } from "./values.ts";
 
 /** A Python number: an `int` is a bigint, and a `float` a number. */
@@ -7,7 +8,6 @@ export type Operator = "+" | "-" | "*" | "/" | "//" | "**";
 
 /** Python would spend minutes on `9**9**9`. No float holds a result of more than 1,024 bits anyway. */
 const INTEGER_BITS_MAX = 65_536;
-const EXACT_EXPONENT_MAX = 1_024;
 const TOO_LARGE = "int too large to convert to float";
 
 export function apply(left: Numeric, operator: Operator, right: Numeric): Numeric {
@@ -77,9 +77,6 @@ function power(base: number, exponent: number): number {
   }
   const rough = base ** exponent;
   if (!Number.isFinite(rough)) raise("(34, 'Numerical result out of range')");
-  if (rough === 0 || !Number.isInteger(exponent) || Math.abs(exponent) > EXACT_EXPONENT_MAX) return rough;
-  // JavaScript's power may miss by a last digit where C's does not, and a large result shows that digit.
-  const [top, bottom] = fractionOf(base);
-  const times = BigInt(Math.abs(exponent));
-  return exponent < 0 ? nearestFloat(bottom ** times, top ** times) : nearestFloat(top ** times, bottom ** times);
+  // JavaScript's power often misses by a last digit where C's does not, and a large result shows that digit.
+  return rough === 0 ? rough : Math.sign(rough) * nearestPower(Math.abs(base), exponent);
 }

@@ -47,10 +47,3 @@ function powerOfTwo(exponent: number): number {
   const size = Number(1n << BigInt(Math.abs(exponent)));
   return exponent < 0 ? 1 / size : size;
 }
-
-/** A finite float as the exact fraction that it is. */
-export function fractionOf(value: number): [numerator: bigint, denominator: bigint] {
-  let [scaled, denominator] = [value, 1n];
-  for (; !Number.isInteger(scaled); scaled *= 2) denominator *= 2n;
-  return [BigInt(scaled), denominator];
-}

@@ -1,5 +1,5 @@
 // The order of the checks, their wording and the oddities are upstream's: an agent sees them, and the grade rests on them.
-import { type Json, z } from "../../../src/benchmark/index.ts";
+import { isObject, type Json, z } from "../../../src/benchmark/index.ts";
 import { portsFor } from "../domain.ts";
 import { model, text } from "../python/models.ts";
 import { floatText, roundToCents } from "../python/numbers.ts";
@@ -205,6 +205,7 @@ export const returnItems = port({
 /** The listed ids, provided that the order holds each as often as it is listed. */
 function idsIn(order: Order, list: Json, complaint: (id: string) => string): string[] {
   const listed = itemsOf(list);
+  if (isObject(list) && listed.length > 0) raise("'dict' object has no attribute 'count'");
   const held = order.items.map(({ item_id }) => item_id);
   const count = (among: Json[], id: Json): number => among.filter((other) => other === id).length;
   return listed.map((id) => (count(listed, id) > count(held, id) ? raise(complaint(str(id))) : str(id)));

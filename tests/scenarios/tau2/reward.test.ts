@@ -23,6 +23,15 @@ describe("a tau2-bench task", () => {
     );
   });
 
+  it("takes no object for a list of items, though Python could walk its keys", async () => {
+    const swap = (item_ids) => ({
+      tool: "modify_pending_order_items",
+      arguments: { order_id: "#W1", item_ids, new_item_ids: ["10"], payment_method_id: "card" },
+    });
+    const { results } = await play(await retail(), { scenario: "0", calls: [swap({ 20: 1 }), swap(["20"])] });
+    expect(results).toMatchObject([{ text: "Error: 'dict' object has no attribute 'count'" }, { error: false }]);
+  });
+
   it.each([
     [[], "missing_effect", 'orders.#W1.status went from "cancelled" to "pending"'],
     [[cancel({ reason: "ordered by mistake" })], "wrong_effect", "orders.#W1.cancel_reason went from"],
