@@ -7,9 +7,9 @@ const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-s
 const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
 
 export const browserPath = process.env.SEATRIAL_CHROMIUM ?? onPath.find((path) => existsSync(path));
-export const NO_BROWSER = "No Chromium was found. Install it, or name it in SEATRIAL_CHROMIUM.";
+export const BROWSER_REMEDY = "Install it, or name it in SEATRIAL_CHROMIUM.";
 
 export function launchBrowser() {
-  if (!browserPath) throw new Error(NO_BROWSER);
+  if (!browserPath) throw new Error(`No Chromium was found. ${BROWSER_REMEDY}`);
   return chromium.launch({ executablePath: browserPath, args: ["--disable-gpu", "--disable-quic"] });
 }

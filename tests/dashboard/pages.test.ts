@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { quickly } from "../evolution/both-roles.ts";
-import { lacksBrowser, launchBrowser, openPage, seriousViolations, settled } from "../support/browser.ts";
+import { hasBrowser, launchBrowser, openPage, seriousViolations, settled } from "../support/browser.ts";
 import { finish, startProvider } from "../support/providers/index.ts";
 import { scratch, startCli, startService } from "../support/service.ts";
 import { startLine } from "./line.ts";
@@ -59,7 +59,7 @@ const MODELS = {
     turn === 0 ? { calls: Array.from({ length: 400 }, () => ({ tool: "wait", arguments: { seconds: 1 } })) } : finish(),
 };
 
-describe.skipIf(lacksBrowser())("the dashboard, in Chromium", () => {
+describe.runIf(hasBrowser())("the dashboard, in Chromium", () => {
   let provider;
   let service;
   let browser;

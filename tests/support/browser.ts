@@ -1,15 +1,12 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { browserPath, NO_BROWSER } from "../../scripts/chromium.mjs";
+import { BROWSER_REMEDY, browserPath } from "../../scripts/chromium.mjs";
+import { needs } from "./needs.ts";
 
 export { launchBrowser } from "../../scripts/chromium.mjs";
 
-/** Whether to skip the tests that need a browser, having said so. With SEATRIAL_TEST_ALL they fail instead. */
-export function lacksBrowser() {
-  if (browserPath) return false;
-  if (process.env.SEATRIAL_TEST_ALL) throw new Error(NO_BROWSER);
-  console.warn(`Skipping the browser tests. ${NO_BROWSER}`);
-  return true;
+export function hasBrowser() {
+  return needs("Chromium", browserPath, BROWSER_REMEDY);
 }
 
 /** A page in a profile of its own. `complaints` gathers its errors, refusals by its policy, and requests to other hosts. */
