@@ -1,7 +1,9 @@
 // Upstream's reward is 1 or 0: the product of the parts that a task names, after a conversation that ended normally.
-import { type Check, check, describeChanges, diff, fail, judged, pass, quote } from "../../src/benchmark/index.ts";
+import { type Change, type Check, check, diff, fail, judged, pass, quote } from "../../src/benchmark/index.ts";
 import type { Task } from "./content.ts";
 import type { Tables } from "./reference.ts";
+
+const DIFFERENCES_NAMED_MAX = 3;
 
 export function rewardOf({ evaluation_criteria: criteria }: Task, changed: Tables): { checks: Check[]; idle: boolean } {
   const counts = (part: (typeof criteria.reward_basis)[number]): boolean => criteria.reward_basis.includes(part);
@@ -41,11 +43,19 @@ function databaseMatches(changed: Tables): Check {
     if (wrong.length === 0) return pass("The database is as the gold actions leave it.");
     const changes = wrong.flatMap((record) => record.changes);
     const all = (flaw: "extra" | "missing"): boolean => wrong.every((record) => record[flaw]);
-    return fail(`From the expected database to the actual one, ${describeChanges(changes)}.`, {
+    const named = changes.slice(0, DIFFERENCES_NAMED_MAX).map(differenceText);
+    const more = changes.length > named.length ? [`and ${changes.length - named.length} more`] : [];
+    return fail(`The database is not as the gold actions leave it: ${[...named, ...more].join("; ")}.`, {
       changes,
       class: all("missing") ? "missing_effect" : all("extra") ? "extra_effect" : "wrong_effect",
     });
   });
+}
+
+function differenceText({ path, before: expected, after: actual }: Change): string {
+  const place = path.join(".");
+  if (expected === undefined) return `${place} should not be there`;
+  return actual === undefined ? `${place} is missing` : `${place} is ${quote(actual, 80)}, not ${quote(expected, 80)}`;
 }
 
 function communicated(info: string): Check {

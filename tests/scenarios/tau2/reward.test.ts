@@ -33,13 +33,13 @@ describe("a tau2-bench task", () => {
   });
 
   it.each([
-    [[], "missing_effect", 'orders.#W1.status went from "cancelled" to "pending"'],
-    [[cancel({ reason: "ordered by mistake" })], "wrong_effect", "orders.#W1.cancel_reason went from"],
+    [[], "missing_effect", 'orders.#W1.status is "pending", not "cancelled"'],
     [
-      [cancel(), cancel({ order_id: "#W2" })],
+      [cancel({ reason: "ordered by mistake" })],
       "wrong_effect",
-      "users.ana.payment_methods.card.balance went from 35 to 65",
+      'cancel_reason is "ordered by mistake", not "no longer needed"',
     ],
+    [[cancel(), cancel({ order_id: "#W2" })], "wrong_effect", "users.ana.payment_methods.card.balance is 65, not 35"],
   ])("says how a wrong database differs (%#)", async (calls, failureClass, reason) => {
     const { success, checks } = await play(await retail(), { scenario: "0", calls });
     expect(success).toBe(false);
