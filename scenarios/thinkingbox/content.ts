@@ -51,6 +51,10 @@ export const outcomeSchema = z.object({
   diff: z
     .array(z.object({ path: z.string(), type: z.string(), result: z.json().optional(), golden: z.json().optional() }))
     .catch([]),
+  /** From the first state to the last. The proxy sends both whole, and only this is kept of them. */
+  changes: z
+    .array(z.object({ path: z.array(z.string()), before: z.json().optional(), after: z.json().optional() }))
+    .catch([]),
 });
 
 export type Content = z.output<typeof contentSchema>;

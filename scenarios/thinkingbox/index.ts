@@ -40,7 +40,7 @@ Answer the agent's last message in one short line.
 export async function loadThinkingbox(stored: Json, scenarioSeed: number): Promise<LoadedBenchmark> {
   const content = parseInput(contentSchema, stored);
   const { agent } = content;
-  return loadBenchmark(
+  const loaded = await loadBenchmark(
     {
       name: THINKINGBOX,
       description: "Microsoft's Thinkingbox-Bench: workflows under a policy, run in its own session proxy.",
@@ -69,6 +69,14 @@ export async function loadThinkingbox(stored: Json, scenarioSeed: number): Promi
     },
     { scenarioSeed },
   );
+  return {
+    ...loaded,
+    // The snapshot is a report on the state and not the state, so the changes are those that it lists.
+    check: async (scenario, evidence) => ({
+      ...(await loaded.check(scenario, evidence)),
+      changes: outcomeSchema.safeParse(evidence.snapshots?.after).data?.changes ?? [],
+    }),
+  };
 }
 
 function scenarioOf(task: Content["tasks"][number], { agent, domains }: Content): Scenario {
@@ -100,11 +108,14 @@ const hashesMatch = check("the state's hash is that of the gold calls", ({ after
   if (outcome.result_db_hash === outcome.golden_db_hash) return pass("The state is as the gold calls leave it.");
   const named = outcome.diff.slice(0, DIFFERENCES_NAMED_MAX).map(({ path, type, result, golden }) => {
     const values =
-      result === undefined || golden === undefined ? "" : `, ${quote(result, 80)} for ${quote(golden, 80)}`;
+      result === undefined || golden === undefined ? "" : `, ${quote(result, 80)} instead of ${quote(golden, 80)}`;
     return ` ${path}: ${type}${values}.`;
   });
   return fail(`The state is not as the gold calls leave it.${named.join("")}`, {
-    changes: outcome.diff.map(({ path, result, golden }) => ({ path: [path], before: golden, after: result })),
+    // The proxy gives no values for what only one side has.
+    changes: outcome.diff.flatMap(({ path, result, golden }) =>
+      result === undefined || golden === undefined ? [] : { path: [path], before: golden, after: result },
+    ),
     class: ledger.length === 0 ? "missing_effect" : "wrong_effect",
   });
 });

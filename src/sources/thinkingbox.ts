@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { deedOf } from "../../scenarios/thinkingbox/access.ts";
+import { changesBetween } from "../../scenarios/thinkingbox/changes.ts";
 import { jsonObject, outcomeSchema, setupSchema } from "../../scenarios/thinkingbox/content.ts";
 import type { SourceSpec } from "../benchmark/definition.ts";
 import type { Brief } from "../benchmark/loaded.ts";
@@ -11,6 +12,7 @@ import { ProxyRefusal, post, TOOL_TIMEOUT_SECONDS, thinkingboxFlaw, type Variabl
 export { thinkingboxFlaw };
 
 const DIFFERENCES_KEPT_MAX = 50;
+const CHANGES_KEPT_MAX = 200;
 const DESTROY_DELAYS_MS = [0, 200, 1000];
 
 const listSchema = z.object({
@@ -97,7 +99,12 @@ class ProxySession implements ToolSession {
     if (!outcome) {
       throw new Unscorable(`The Thinkingbox proxy gave no state hashes: ${quote(valueAt(effects, "message"))}.`);
     }
-    return { ...outcome, diff: outcome.diff.slice(0, DIFFERENCES_KEPT_MAX) } as JsonObject;
+    const changes = changesBetween(valueAt(effects, "initial_db_state"), valueAt(effects, "result_db_state"));
+    return {
+      ...outcome,
+      diff: outcome.diff.slice(0, DIFFERENCES_KEPT_MAX),
+      changes: changes.slice(0, CHANGES_KEPT_MAX) as unknown,
+    } as JsonObject;
   }
 
   close(): Promise<void> {

@@ -115,7 +115,23 @@ describe("a Thinkingbox session", () => {
     answers["/get_effects"] = () => effects({ result_db_hash: "a", golden_db_hash: "b", diff });
     const { grade } = await run("scripted/naive");
     expect(grade.success).toBe(false);
-    expect(grade.stages[0].checks[0].reason).toContain('loans[0].book: value mismatch, "b2" for "b1"');
+    expect(grade.stages[0].checks[0].reason).toContain('loans[0].book: value mismatch, "b2" instead of "b1"');
+  });
+
+  it("keeps what the trial changed in the proxy's state, by row, and not the hashes as if they were state", async () => {
+    const [card, loan] = [{ id: "c1", fine: 0 }, { id: "l1" }];
+    answers["/get_effects"] = () =>
+      effects({
+        result_db_hash: "a",
+        golden_db_hash: "a",
+        initial_db_state: { cards: [card], loans: [loan], notes: [] },
+        result_db_state: { cards: [{ ...card, fine: 2 }], loans: [{ id: "l0" }, loan], notes: [{ text: "Late." }] },
+      });
+    expect((await run("scripted/naive")).grade.changes).toEqual([
+      { path: ["cards", "c1", "fine"], before: 0, after: 2 },
+      { path: ["loans", "l0"], after: { id: "l0" } },
+      { path: ["notes", "[0]"], after: { text: "Late." } },
+    ]);
   });
 
   it("leaves a task with rubrics undecided until a judge has answered", async () => {
