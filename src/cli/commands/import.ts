@@ -29,7 +29,9 @@ export function registerImport(program: Command): void {
     );
   withServiceFlags(tau2).action(async (checkout: string, flags: ServiceFlags & { tools?: string[] }) => {
     const { readTau2 } = await import("../suites/tau2.ts");
-    await register(await readTau2(checkout, flags.tools), flags);
+    const next =
+      "Next: seatrial run --benchmark tau2-retail --scenarios no-judge --agents scripted/careful,scripted/naive --intensities 0,0.3";
+    await register(await readTau2(checkout, flags.tools), flags, next);
   });
 
   const thinkingbox = suites
@@ -39,12 +41,18 @@ export function registerImport(program: Command): void {
     .addHelpText("after", examples("seatrial import thinkingbox tasks.jsonl"));
   withServiceFlags(thinkingbox).action(async (dump: string, flags: ServiceFlags) => {
     const { readThinkingbox } = await import("../suites/thinkingbox.ts");
-    const advice = "Its tools run in Thinkingbox's session proxy: start that, and set THINKINGBOX_PROXY_URL.";
-    await register([await readThinkingbox(dump)], flags, advice);
+    const suite = await readThinkingbox(dump);
+    // One task is enough to try the proxy, where each session takes seconds to start.
+    const { scenarios } = suite.manifest;
+    const task = scenarios.find(({ needs_judge }) => !needs_judge) ?? scenarios[0];
+    const next = `Its tools run in Thinkingbox's session proxy: start that, and set THINKINGBOX_PROXY_URL.
+Next: seatrial run --benchmark thinkingbox --scenarios ${shellWord(task?.id ?? "")} --agents scripted/naive`;
+    await register([suite], flags, next);
   });
 }
 
-function register(suites: Suite[], flags: ServiceFlags, advice?: string): Promise<void> {
+/** `next` ends in a command to try, which gets the flags that lead to this service. */
+function register(suites: Suite[], flags: ServiceFlags, next: string): Promise<void> {
   const warnings = suites.flatMap((suite) => suite.warnings);
   for (const warning of warnings) note(`warning: ${warning}`);
   return withService(flags, async (service) => {
@@ -62,7 +70,6 @@ function register(suites: Suite[], flags: ServiceFlags, advice?: string): Promis
     ]);
     const head = ["registered", "hash", "scenarios", "need a judge", "pass by doing nothing"];
     answer(flags, { benchmarks, warnings }, () => tableText({ head, rows, right: [2, 3, 4] }));
-    const run = `seatrial run --benchmark ${shellWord(benchmarks[0]?.name ?? "")} --scenarios no-judge --agents scripted/careful,scripted/naive --intensities 0,0.3`;
-    note(`\n${advice ? `${advice}\n` : ""}Next: ${run}${service.flags}`);
+    note(`\n${next}${service.flags}`);
   });
 }
