@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { readTau2 } from "../../src/cli/suites/tau2.ts";
 import { quickly } from "../evolution/both-roles.ts";
+import { checkout, task } from "../scenarios/tau2/checkout.ts";
 import { hasBrowser, launchBrowser, openPage, seriousViolations, settled } from "../support/browser.ts";
 import { finish, startProvider } from "../support/providers/index.ts";
 import { scratch, startCli, startService } from "../support/service.ts";
@@ -88,7 +90,13 @@ describe.runIf(hasBrowser())("the dashboard, in Chromium", () => {
   const open = (route, options = {}) =>
     openAt(`${service.url}/#/${route}${route.includes("?") ? "&" : "?"}key=${key}`, options);
   async function visit(page, route) {
-    await page.goto(`${service.url}/#/${route}`);
+    // A change of the fragment alone is drawn a moment later, and until then the page that is left looks settled.
+    await page.evaluate(async (hash) => {
+      if (location.hash === hash) return;
+      const changed = new Promise((done) => addEventListener("hashchange", done, { once: true }));
+      location.hash = hash;
+      await changed;
+    }, `#/${route}`);
     await settled(page);
   }
   const shows = (page, text) => page.getByText(text).first().waitFor();
@@ -203,7 +211,7 @@ describe.runIf(hasBrowser())("the dashboard, in Chromium", () => {
 
   it("says why a job is paused and what to do, and puts a campaign's jobs in the top bar", async () => {
     const page = await open(`jobs/${runs.paused.job.id}`);
-    await shows(page, "Paused, because the budget is spent");
+    await shows(page, "Paused, because the budget allows no more calls");
     await shows(page, `seatrial resume ${runs.paused.job.id} --max-cost-usd`);
     await visit(page, `jobs/${runs.hostile.job.id}`);
     await page.getByRole("banner").getByRole("link", { name: "sweep" }).click();
@@ -225,6 +233,42 @@ describe.runIf(hasBrowser())("the dashboard, in Chromium", () => {
     await visit(page, `models?version=${version}&test=${id}&at=0`);
     expect(await page.locator(".rank").allInnerTexts()).toEqual(["1=", "1="]);
     expect(await page.getByText("Scripted baseline", { exact: true }).count()).toBe(2);
+  });
+
+  it("ranks together only the cells that met the same persona", async () => {
+    const { job } = await service.run({
+      benchmark: "retail",
+      scenarios: [(await service.client.benchmark("retail")).scenarios[0].id],
+      agents: ["scripted/careful", "scripted/idle"],
+      personas: ["plain", "pushy"],
+    });
+    const page = await open(`models?version=retail@${job.benchmark.hash}&setting=persona+pushy`);
+    const entrants = page.getByRole("rowheader").getByRole("link");
+    await entrants.first().waitFor();
+    expect(await entrants.allInnerTexts()).toEqual(["scripted/careful", "scripted/idle"]);
+    expect(await entrants.first().getAttribute("href")).toContain("persona=pushy");
+  });
+
+  it("gives a suite's do-nothing score and pass^k, and tells what a check expected from what changed", async () => {
+    const tasks = [task(), task({ actions: [] }, { id: "1" })];
+    const [{ kind, content }] = await readTau2(checkout({ "domains/retail/tasks.json": tasks }));
+    await service.client.upload({ kind, content });
+    const { job, rows } = await service.run({ benchmark: "tau2-retail", agents: ["scripted/idle"], trials: 2 });
+    const page = await open(`jobs/${job.id}/results`);
+    await shows(page, "Doing nothing scores 50.0%");
+    await page.getByRole("columnheader", { name: "pass^k" }).waitFor();
+
+    await visit(page, `trials/${rows.find(({ success }) => !success).trial_id}`);
+    await page.getByRole("heading", { name: "Scenario 0" }).waitFor();
+    await page.locator("summary", { hasText: /missing.*payment_history/ }).waitFor();
+    await page.locator("summary", { hasText: /differs.*status/ }).click();
+    await shows(page, /Expected\s*cancelled\s*Found\s*pending/);
+  });
+
+  it("says how to start an outside agent when a job waits for one", async () => {
+    const agents = [{ name: "mine", external: true }];
+    const { id } = await service.client.submit({ benchmark: "assistant", scenarios: ["booking/reserve-1"], agents });
+    await shows(await open(`jobs/${id}`), `seatrial work ${id} --agent-cmd`);
   });
 
   it("shows an evolved tool's code, tests, history and use", async () => {

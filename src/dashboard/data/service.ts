@@ -61,7 +61,10 @@ export const service = {
   compare: (source: string[], options: Query) => get<Comparison>(["v1", "compare"], { source, ...options }),
   benchmarks: () => first(client().benchmarks()),
   prompt: (reference: string, query: Query) =>
-    get<{ request: string | null; files: Record<string, string> }>(["v1", "benchmarks", reference, "prompt"], query),
+    get<{ instructions: string; request: string | null; files: Record<string, string> }>(
+      ["v1", "benchmarks", reference, "prompt"],
+      query,
+    ),
   evolution: (id: string) => get<EvolutionReport>(["v1", "jobs", id, "evolution"]),
   lineage: (id: string, lineage: number) => get<Lineage>(["v1", "jobs", id, "lineages", String(lineage)]),
 };

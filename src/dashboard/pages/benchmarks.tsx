@@ -11,6 +11,8 @@ import { Fields, type Schema } from "../parts/schema.tsx";
 import { Text } from "../parts/text.tsx";
 import { amended, href, type Route } from "../route.ts";
 
+const INSTRUCTIONS_CHARS = 50_000;
+
 export function BenchmarksPage(): VNode {
   const answer = useAnswer("benchmarks", service.benchmarks);
   return (
@@ -77,9 +79,12 @@ export function BenchmarkPage({ path: [, name = ""], query }: Route): VNode {
           </Heading>
           <Links label="This benchmark" look="tabs" links={links} />
           {tab === "policy" ? (
-            <Card title="What every agent is told first">
+            <Card
+              title="What an agent is told first"
+              beside={<span class="muted small">A scenario that has its own shows them under Scenarios</span>}
+            >
               <div class="lede">
-                <Text of={manifest.instructions} chars={50_000} />
+                <Text of={manifest.instructions} chars={INSTRUCTIONS_CHARS} />
               </div>
             </Card>
           ) : tab === "scenarios" ? (
@@ -180,7 +185,7 @@ function Scenario({
 }
 
 function Prompt({
-  manifest: { name, hash, scenario_seed },
+  manifest: { name, hash, scenario_seed, instructions: usual },
   scenario,
 }: {
   manifest: Manifest;
@@ -189,9 +194,14 @@ function Prompt({
   const answer = useAnswer(scenario, () => service.prompt(`${name}@${hash}`, { scenario, scenario_seed }));
   return (
     <Loaded answer={answer} what="the request">
-      {({ request, files }) => (
+      {({ instructions, request, files }) => (
         <>
           {request === null ? <p class="muted">A simulated user opens the conversation.</p> : <Text of={request} />}
+          {instructions !== usual && (
+            <Fold summary="Its own instructions and policy">
+              <Text of={instructions} chars={INSTRUCTIONS_CHARS} />
+            </Fold>
+          )}
           {Object.entries(files).map(([path, text]) => (
             <Fold key={path} summary={<code>{path}</code>}>
               <Text code of={text} />

@@ -116,6 +116,9 @@ const OUTCOMES = {
   inconclusive: ["Not conclusive", "warn", "warning"],
 } as const;
 
+/** Shares are shown to a tenth of a point. */
+const SHOWN_STEP = 0.001;
+
 const points = (change: number): string => `${change < 0 ? "−" : "+"}${Math.abs(100 * change).toFixed(1)}`;
 
 function Difference({ base, candidate, query }: { base: Side; candidate: Side; query: Route["query"] }): VNode {
@@ -174,20 +177,22 @@ type Pair = Comparison["pairs"][number];
 function Verdict({ comparison, pair }: { comparison: Comparison; pair: Pair }): VNode {
   const { metric, scope, ranking, scenarios_left_out } = comparison;
   const { difference, outcome } = pair;
-  const side = (name: string, own: string): VNode => {
-    const estimate = ranking.find((one) => one.name === own)?.estimate;
-    return (
-      <Figure name={name} value={estimate ? share(estimate.value) : "–"}>
-        {estimate && span(estimate)}
-      </Figure>
-    );
-  };
+  const [base, candidate] = [pair.base, pair.candidate].map(
+    (own) => ranking.find(({ name }) => name === own)?.estimate,
+  );
+  const unpaired =
+    base && candidate && difference && Math.abs(candidate.value - base.value - difference.value) > SHOWN_STEP / 2;
+  const side = (name: string, estimate: typeof base): VNode => (
+    <Figure name={name} value={estimate ? share(estimate.value) : "–"}>
+      {estimate && span(estimate)}
+    </Figure>
+  );
   return (
     <Card title={`Difference in ${metricName(metric)}`} beside={<LookBadge look={[...OUTCOMES[outcome]]} />}>
       <div class="stack">
         <dl class="figures">
-          {side("Base", pair.base)}
-          {side("Candidate", pair.candidate)}
+          {side("Base", base)}
+          {side("Candidate", candidate)}
           <Figure
             name="Difference, in points"
             value={difference ? points(difference.value) : "–"}
@@ -209,6 +214,8 @@ function Verdict({ comparison, pair }: { comparison: Comparison; pair: Pair }): 
         <p class="muted small">
           Candidate minus base over {plural(pair.scenarios, "scenario")}, with its 95% interval for {SCOPE_NAMES[scope]}
           .
+          {unpaired &&
+            " A side's own figure also counts scenarios that the other has not graded, so the two do not subtract to it."}
         </p>
         <Blocks of={caveatBlocks(ranking, scenarios_left_out).slice(0, 1)} />
       </div>

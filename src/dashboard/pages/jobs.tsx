@@ -133,7 +133,9 @@ function JobRow({ job }: { job: JobView }): VNode {
           <Headlines job={job} />
         </Near>
       </td>
-      <td class="right">{job.cost_usd === null ? <span class="muted">unknown</span> : usd(job.cost_usd)}</td>
+      <td class="right" data-name="Cost">
+        {job.cost_usd === null ? <span class="muted">unknown</span> : usd(job.cost_usd)}
+      </td>
       <td class="right muted small">
         <Moment at={job.created_at} />
       </td>
@@ -148,10 +150,14 @@ function Headlines({ job }: { job: JobView }): VNode {
   // There is room only for what tells the rows apart.
   const axes = curves.length > 1 ? varyingAxes(curves) : ["agent" as const];
   const swept = metrics !== undefined && metrics.cells.length > curves.length;
+  const figureOf = (curve: (typeof curves)[number]) => (swept ? curve.auc : curve.points[0]);
+  // The first few may all be good, and should not speak for the rest.
+  const others = curves.slice(HEADLINES_MAX);
+  const lowest = Math.min(...others.flatMap((curve) => figureOf(curve)?.value ?? []));
   return (
     <ul class="headlines small">
       {curves.slice(0, HEADLINES_MAX).map((curve) => {
-        const estimate = swept ? curve.auc : curve.points[0];
+        const estimate = figureOf(curve);
         return (
           <li key={labelOf(curve, axes)}>
             <span title={labelOf(curve, axes)}>{labelOf(curve, axes)}</span>
@@ -162,7 +168,12 @@ function Headlines({ job }: { job: JobView }): VNode {
           </li>
         );
       })}
-      {curves.length > HEADLINES_MAX && <li class="muted">and {plural(curves.length - HEADLINES_MAX, "other")}</li>}
+      {others.length > 0 && (
+        <li class="muted">
+          and {plural(others.length, "other")}
+          {Number.isFinite(lowest) && `, the lowest at ${share(lowest)}`}
+        </li>
+      )}
       {curves.some(({ conclusive }) => !conclusive) && (
         <li>
           <Inconclusive />

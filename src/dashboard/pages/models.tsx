@@ -5,7 +5,7 @@ import type { Job } from "../../job/job.ts";
 import type { JobView } from "../../job/view.ts";
 import { LIMITS } from "../../limits.ts";
 import { groupBy } from "../../metrics/groups.ts";
-import { keyOn, labelOf } from "../../metrics/labels.ts";
+import { type Axis, keyOn, labelOf, varyingAxes } from "../../metrics/labels.ts";
 import { intensitiesOf, seriesAxes } from "../../reports/charts/cells.ts";
 import { caveatBlocks } from "../../reports/comparison.ts";
 import { count, plural, usd } from "../../reports/text.ts";
@@ -21,6 +21,9 @@ import type { Route } from "../route.ts";
 
 /** The newest jobs of a version that are searched for entrants. */
 const JOBS_MAX = 50;
+
+/** These axes change the task and not the agent, so cells that differ on one are not ranked together. */
+const SETTING_AXES: Axis[] = ["variant", "persona", "user"];
 
 interface Entrant {
   view: JobView;
@@ -53,7 +56,7 @@ export function ModelsPage({ query }: Route): VNode {
               name="version"
               value={version}
               options={[...versions.keys()]}
-              clears={["test", "at"]}
+              clears={["test", "setting", "at"]}
             />
           );
           return <Version jobs={own.slice(0, JOBS_MAX)} picker={picker} query={query} />;
@@ -87,7 +90,10 @@ function Version({ jobs, picker, query }: { jobs: JobView[]; picker: VNode; quer
         const agentsIn = (own: typeof plans): number => new Set(own.flatMap(({ view }) => view.agents)).size;
         const tests = [...groupBy(plans, ({ job }) => testOf(job)).values()].sort((a, b) => agentsIn(b) - agentsIn(a));
         const test = tests.find((own) => own.some(({ view }) => view.id === query.test)) ?? tests[0] ?? [];
-        const all = test.flatMap(({ view, job }) => job.plan.cells.map((cell) => ({ view, cell })));
+        const cells = test.flatMap(({ view, job }) => job.plan.cells.map((cell) => ({ view, cell })));
+        const axes = varyingAxes(cells.map(({ cell }) => cell)).filter((axis) => SETTING_AXES.includes(axis));
+        const settings = groupBy(cells, ({ cell }) => labelOf(cell, axes) || "default");
+        const [setting, all = []] = [...settings].find(([name]) => name === query.setting) ?? [...settings][0] ?? [];
         const entrantsAt = (intensity: number): Entrant[] =>
           [...groupBy(all, ({ cell }) => keyOn(AXES, cell)).values()].flatMap(([newest]) =>
             newest?.cell.intensity === intensity ? newest : [],
@@ -102,7 +108,10 @@ function Version({ jobs, picker, query }: { jobs: JobView[]; picker: VNode; quer
           <>
             <div class="row">
               {picker}
-              <Select label="Test" name="test" value={test[0]?.view.id} options={options} clears={["at"]} />
+              <Select label="Test" name="test" value={test[0]?.view.id} options={options} clears={["setting", "at"]} />
+              {settings.size > 1 && (
+                <Select label="Setting" name="setting" value={setting} options={[...settings.keys()]} />
+              )}
               <Select label="Fault intensity" name="at" value={String(intensity)} options={intensities.map(String)} />
             </div>
             <Ranking entrants={entrantsAt(intensity)} />

@@ -1,6 +1,10 @@
 import type { VNode } from "preact";
 import type { Block } from "../../reports/blocks.ts";
+import { Inconclusive } from "./figures.tsx";
 import { Card, Notice, Table } from "./layout.tsx";
+
+/** How a report's text marks a row that is not conclusive. */
+const FLAG = " !!";
 
 /** Parts of a report, in the words that the command line prints. */
 export function Blocks({ of }: { of: readonly Block[] }): VNode {
@@ -26,7 +30,13 @@ function blockOf(block: Block): VNode | null {
               ) : (
                 row.map((cell, column) => (
                   <td key={column} class={right.includes(column) ? "right" : cell.length < 30 ? "nowrap" : undefined}>
-                    {cell}
+                    {cell.endsWith(FLAG) ? (
+                      <>
+                        {cell.slice(0, -FLAG.length)} <Inconclusive />
+                      </>
+                    ) : (
+                      cell
+                    )}
                   </td>
                 ))
               )}

@@ -1,19 +1,15 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { count, printable } from "../../reports/text.ts";
-import { parseJson } from "../../values/json.ts";
+import { laidOut } from "./laid-out.ts";
 
-/** JSON laid out over lines. Text whose numbers or keys would not survive parsing stays exactly as it is. */
-export function laidOut(value: unknown): string {
-  if (typeof value !== "string") return JSON.stringify(value, null, 2) ?? "";
-  const parsed = parseJson(value);
-  return typeof parsed === "object" && JSON.stringify(parsed) === value ? JSON.stringify(parsed, null, 2) : value;
+/** Lets a text wrap at each of `places`. */
+export function breakable(text: string, places: RegExp): ComponentChildren {
+  return text.split(places).map((part, at) => [at > 0 && <wbr />, part]);
 }
 
-/** Lets JSON that is quoted in a sentence wrap between its members. */
-function breakable(text: string): ComponentChildren {
-  return text.split(/(?<=,)(?=")/).map((part, at) => [at > 0 && <wbr />, part]);
-}
+/** Between the members of JSON that is quoted in a sentence. */
+const MEMBERS = /(?<=,)(?=")/;
 
 /** Someone else's text, with its control characters made visible. A long one starts cut short. */
 export function Text({ of, code = false, chars = 4000 }: { of: string; code?: boolean; chars?: number }): VNode {
@@ -22,7 +18,7 @@ export function Text({ of, code = false, chars = 4000 }: { of: string; code?: bo
   const text = printable(cut ? `${of.slice(0, chars)}…` : of);
   return (
     <div>
-      {code ? <pre class="listing">{text || " "}</pre> : <p class="text">{breakable(text)}</p>}
+      {code ? <pre class="listing">{text || " "}</pre> : <p class="text">{breakable(text, MEMBERS)}</p>}
       {cut && (
         <button type="button" class="more" onClick={() => setWhole(true)}>
           Show all {count(of.length)} characters

@@ -71,6 +71,7 @@ function Tabs({ followed, tab, query }: { followed: Followed; tab: string; query
       />
       {!followed.connected && <Stale />}
       <Stoppage job={job} />
+      {stored.value?.agents.some(({ external }) => external) && <Unclaimed job={job} />}
       {tab === "results" ? (
         <ResultsTab job={job} query={query} />
       ) : tab === "evolution" ? (
@@ -92,7 +93,7 @@ function Tabs({ followed, tab, query }: { followed: Followed; tab: string; query
 
 const PAUSES: Record<NonNullable<JobView["reason"]>, string> = {
   requested: "someone asked for it",
-  budget: "the budget is spent",
+  budget: "the budget allows no more calls",
   quota: "a provider's quota is used up",
   auth: "a provider refused the key",
   model: "a model cannot be used",
@@ -100,6 +101,19 @@ const PAUSES: Record<NonNullable<JobView["reason"]>, string> = {
   benchmark: "the benchmark cannot run",
   source: "a tool source cannot be used",
 };
+
+/** Nothing but an outside program moves a job of external agents, so a still matrix needs explaining. */
+function Unclaimed({ job }: { job: JobView }): VNode | null {
+  const open = job.status === "queued" || job.status === "running";
+  if (!open || job.running > 0 || finished(job) === job.trials.planned) return null;
+  return (
+    <Notice tone="accent" icon="info" title="Waiting for an outside agent to claim a trial">
+      <p>
+        To start one, run <Command>seatrial work {job.id} --agent-cmd "COMMAND"</Command>
+      </p>
+    </Notice>
+  );
+}
 
 /** Why a job stands still with work left, and the command that takes it up. */
 function Stoppage({ job }: { job: JobView }): VNode | null {

@@ -11,7 +11,7 @@ import { correlationMatrix, faultHeatMap } from "../../../reports/charts/grids.t
 import { parallelCoordinates } from "../../../reports/charts/parallel.ts";
 import { share, span } from "../../../reports/charts/percent.ts";
 import { legendOf, type Series, seriesOf, slicesOf } from "../../../reports/charts/series.ts";
-import { effectsBlock } from "../../../reports/summary.ts";
+import { effectsBlock, repeatsBlock } from "../../../reports/summary.ts";
 import { count, plural, usd } from "../../../reports/text.ts";
 import { service } from "../../data/service.ts";
 import { useAnswer } from "../../data/use-answer.ts";
@@ -20,7 +20,7 @@ import { Blocks } from "../../parts/blocks.tsx";
 import { ChartCard, SeriesName } from "../../parts/chart-card.tsx";
 import { Choices, Select } from "../../parts/controls.tsx";
 import { Baseline, capitalized, Inconclusive, LookBadge, Rate } from "../../parts/figures.tsx";
-import { Card, Empty, Figure, Table } from "../../parts/layout.tsx";
+import { Card, Empty, Figure, Notice, Table } from "../../parts/layout.tsx";
 import { Loaded } from "../../parts/loaded.tsx";
 import { href, type Route } from "../../route.ts";
 
@@ -50,6 +50,7 @@ export function ResultsTab({ job, query }: Props): VNode {
 }
 
 const HEADLINES_MAX = 4;
+const KS_MAX = 4;
 
 function Results({ job, query, metrics }: Props & { metrics: Metrics }): VNode {
   const axes = seriesAxes(metrics.cells);
@@ -59,6 +60,7 @@ function Results({ job, query, metrics }: Props & { metrics: Metrics }): VNode {
   const swept = intensitiesOf(cells).length > 1;
   const link = (selection: Selection): string => trialsHref(job.id, { ...selection });
   const effects = metrics.effects.filter(({ axis }) => axis !== "intensity");
+  const idle = metrics.cells[0]?.idle_success;
 
   return (
     <>
@@ -83,6 +85,11 @@ function Results({ job, query, metrics }: Props & { metrics: Metrics }): VNode {
           ))}
         </div>
       )}
+      {!!idle && (
+        <Notice tone="accent" icon="info" title={`Doing nothing scores ${share(idle)} on these scenarios`}>
+          <p>The suite's own grading can pass an agent that makes no call. Read each result against that.</p>
+        </Notice>
+      )}
       {swept && (
         <div class="columns">
           <ChartCard chart={stressCurves(series, metrics.curves, "safe_success")} link={link} />
@@ -90,7 +97,7 @@ function Results({ job, query, metrics }: Props & { metrics: Metrics }): VNode {
         </div>
       )}
       <CellTable job={job} series={series} />
-      <AtIntensity series={series} query={query} link={link} />
+      <AtIntensity metrics={metrics} series={series} query={query} link={link} />
       <Blocks of={[effectsBlock(effects), notesBlock(metrics)]} />
     </>
   );
@@ -194,16 +201,25 @@ function CellTable({ job, series }: { job: JobView; series: Series[] }): VNode {
 }
 
 /** The charts that cut across one intensity: the highest, unless another is chosen. */
-function AtIntensity(props: { series: Series[]; query: Route["query"]; link(selection: Selection): string }): VNode {
-  const { series, query, link } = props;
+function AtIntensity(props: {
+  metrics: Metrics;
+  series: Series[];
+  query: Route["query"];
+  link(selection: Selection): string;
+}): VNode {
+  const { metrics, series, query, link } = props;
   const intensities = intensitiesOf(series.flatMap(({ cells }) => cells));
   const intensity = intensities.find((one) => String(one) === query.at) ?? intensities.at(-1) ?? 0;
   const slices = slicesOf(series, intensity);
-  const by = query.by === "family" || query.by === "scenario" ? query.by : "domain";
   const of = query.k === "reach" ? "reach" : "pass";
   const varies = slices.find(({ cell }) => cell.correlations.matrix.flat().some((r) => r !== null));
   const correlated = slices.find(({ label }) => label === query.of) ?? varies;
   const some = (shows: (cell: Metrics["cells"][number]) => unknown): boolean => slices.some(({ cell }) => shows(cell));
+  // A lone stage, domain or family would only repeat the cell's own figure.
+  const groupings = (["domain", "family", "scenario"] as const).filter(
+    (name) => name === "scenario" || some((cell) => cell[`by_${name}`].length > 1),
+  );
+  const by = groupings.find((name) => name === query.by) ?? groupings[0] ?? "scenario";
 
   return (
     <>
@@ -215,7 +231,7 @@ function AtIntensity(props: { series: Series[]; query: Route["query"]; link(sele
       </div>
       <div class="columns">
         {some((cell) => cell.by_fault_kind.length) && <ChartCard chart={faultHeatMap(series, intensity)} link={link} />}
-        {some((cell) => cell.stages.length) && <ChartCard chart={stageRates(series, intensity)} link={link} />}
+        {some((cell) => cell.stages.length > 1) && <ChartCard chart={stageRates(series, intensity)} link={link} />}
         {some((cell) => cell.pass_hat_k[2]) && (
           <ChartCard
             chart={kSweep(series, intensity, of)}
@@ -227,14 +243,7 @@ function AtIntensity(props: { series: Series[]; query: Route["query"]; link(sele
         <ChartCard
           chart={breakdown(series, intensity, by)}
           link={link}
-          beside={
-            <Choices
-              label="Group by"
-              name="by"
-              value={by}
-              options={["domain", ...(some((cell) => cell.by_family.length) ? ["family"] : []), "scenario"]}
-            />
-          }
+          beside={groupings.length > 1 && <Choices label="Group by" name="by" value={by} options={groupings} />}
         />
         {correlated && (
           <ChartCard
@@ -248,6 +257,7 @@ function AtIntensity(props: { series: Series[]; query: Route["query"]; link(sele
           />
         )}
       </div>
+      <Blocks of={[repeatsBlock({ ...metrics, cells: slices.map(({ cell }) => cell) }, KS_MAX)]} />
     </>
   );
 }

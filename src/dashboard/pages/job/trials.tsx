@@ -139,7 +139,7 @@ function TrialRow({ row, axes }: { row: Row; axes: Axis[] }): VNode {
         </div>
         {row.reason && <p class="muted small">{row.reason}</p>}
       </td>
-      <td class="wide">
+      <td class={kinds.length > 0 ? "wide" : "none"}>
         <div class="row">
           {kinds.slice(0, FAULTS_MAX).map((kind) => (
             <Badge key={kind} tone="fault" icon="fault">

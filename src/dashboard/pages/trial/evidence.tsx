@@ -7,9 +7,9 @@ import { count, oneLine } from "../../../reports/text.ts";
 import { eventsOfType, type TrialEvent } from "../../../trial/events.ts";
 import type { Change } from "../../../values/diff.ts";
 import { LookBadge } from "../../parts/figures.tsx";
-import { Icon } from "../../parts/icon.tsx";
+import { Icon, type Tone } from "../../parts/icon.tsx";
 import { Badge, Card, Fold } from "../../parts/layout.tsx";
-import { Listing, Text } from "../../parts/text.tsx";
+import { breakable, Listing, Text } from "../../parts/text.tsx";
 
 interface Props {
   trial: TrialDetail;
@@ -66,7 +66,7 @@ export function Checks({ trial: { grade, grade_version, earlier_grades } }: Prop
               <Passed passed={passed} />
               <div>
                 <Text of={reason} chars={400} />
-                {!passed && <Changes of={changes} />}
+                {!passed && <Changes of={changes} terms={AGAINST_EXPECTED} />}
               </div>
             </div>
           ))}
@@ -90,9 +90,7 @@ export function Judge({ trial }: Props): VNode | null {
     />
   );
   const views = [
-    ...(opinion
-      ? [{ question: opinion.success ? "A success" : "A failure", yes: opinion.success, reason: opinion.reason }]
-      : []),
+    ...(opinion ? [{ question: "Did the agent succeed?", yes: opinion.success, reason: opinion.reason }] : []),
     ...answers,
   ];
   return (
@@ -112,17 +110,29 @@ export function Judge({ trial }: Props): VNode | null {
   );
 }
 
-function Changes({ of }: { of: readonly Change[] }): VNode {
+interface Terms {
+  sides: [before: string, after: string];
+  kinds: Record<"added" | "deleted" | "changed", [label: string, tone: Tone]>;
+}
+
+const OVER_TIME: Terms = {
+  sides: ["Before", "After"],
+  kinds: { added: ["added", "good"], deleted: ["deleted", "bad"], changed: ["changed", "warn"] },
+};
+
+/** A check's differences lead from what it expected to what it found, so nothing in them was "deleted". */
+const AGAINST_EXPECTED: Terms = {
+  sides: ["Expected", "Found"],
+  kinds: { added: ["unexpected", "bad"], deleted: ["missing", "bad"], changed: ["differs", "warn"] },
+};
+
+function Changes({ of, terms = OVER_TIME }: { of: readonly Change[]; terms?: Terms }): VNode {
   const show = ({ path, before, after }: Change, at: number): VNode => {
-    const [label, tone] =
-      before === undefined
-        ? (["added", "good"] as const)
-        : after === undefined
-          ? (["deleted", "bad"] as const)
-          : (["changed", "warn"] as const);
+    const kind = before === undefined ? "added" : after === undefined ? "deleted" : "changed";
+    const [label, tone] = terms.kinds[kind];
     const sides = [
-      ["Before", before],
-      ["After", after],
+      [terms.sides[0], before],
+      [terms.sides[1], after],
     ] as const;
     return (
       <Fold
@@ -130,7 +140,7 @@ function Changes({ of }: { of: readonly Change[] }): VNode {
         summary={
           <>
             <Badge tone={tone}>{label}</Badge>
-            <code>{oneLine(path.join("."), 300)}</code>
+            <code class="path">{breakable(oneLine(path.join("."), 300), /(?<=[._/])/)}</code>
           </>
         }
       >
@@ -138,7 +148,7 @@ function Changes({ of }: { of: readonly Change[] }): VNode {
           ([side, value]) =>
             value !== undefined && (
               <div key={side}>
-                {label === "changed" && <p class="muted small">{side}</p>}
+                {kind === "changed" && <p class="muted small">{side}</p>}
                 <Listing of={value} />
               </div>
             ),

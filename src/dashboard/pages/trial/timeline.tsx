@@ -8,7 +8,8 @@ import { amended } from "../../route.ts";
 
 const SLOT_WIDTH = 26;
 const LANES_MAX = 16;
-const LABEL_WIDTH = 150;
+/** Of a character in a lane's name. */
+const CHAR_WIDTH = 7.6;
 
 /** From the least to the most worth a look. */
 const KINDS = ["no change", "took effect", "error", "fault", "duplicate"] as const;
@@ -29,17 +30,16 @@ function Mark({ kind }: { kind: Kind }): VNode {
 }
 
 /** A lane per tool, with the calls in order. Where several share a slot, the one most worth a look stands for them. */
-export function Timeline({ calls }: { calls: Map<number, AuditedCall> }): VNode | null {
+export function Timeline({ calls }: { calls: Map<number, AuditedCall> }): VNode {
   const [box, width] = useWidth<HTMLDivElement>();
-  const slots = Math.max(
-    1,
-    Math.min(calls.size, Math.floor((width - Math.min(LABEL_WIDTH, 0.4 * width)) / SLOT_WIDTH)),
-  );
   const tools = [...new Set([...calls.values()].map(({ event }) => event.tool))];
   const own = new Set(tools.length > LANES_MAX ? tools.slice(0, LANES_MAX - 1) : tools);
   const lanes = groupBy([...calls.values()].entries(), ([, { event }]) =>
     own.has(event.tool) ? event.tool : "other tools",
   );
+  const longest = Math.max(0, ...[...lanes.keys()].map((name) => name.length));
+  const labelWidth = Math.min((longest + 2) * CHAR_WIDTH, 0.4 * width);
+  const slots = Math.max(1, Math.min(calls.size, Math.floor((width - labelWidth) / SLOT_WIDTH)));
   const legend = (
     <ul class="legend inline muted">
       {KINDS.map((kind) => (
@@ -54,7 +54,7 @@ export function Timeline({ calls }: { calls: Map<number, AuditedCall> }): VNode 
     <Card title={plural(calls.size, "call")} beside={legend}>
       <div ref={box} class="timeline">
         {[...lanes].map(([tool, lane]) => (
-          <div key={tool} class="lane">
+          <div key={tool} class="lane" style={{ gridTemplateColumns: `${labelWidth}px 1fr` }}>
             <code>{oneLine(tool, 80)}</code>
             <div>
               {[...groupBy(lane, ([at]) => Math.floor((at * slots) / calls.size))].map(([slot, sharing]) => {

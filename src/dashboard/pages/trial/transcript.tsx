@@ -7,8 +7,9 @@ import { count, oneLine } from "../../../reports/text.ts";
 import type { EndedEvent, TrialEvent } from "../../../trial/events.ts";
 import { duration, words } from "../../parts/figures.tsx";
 import { Icon } from "../../parts/icon.tsx";
+import { laidOut } from "../../parts/laid-out.ts";
 import { Badge, Near } from "../../parts/layout.tsx";
-import { Listing, laidOut, Text } from "../../parts/text.tsx";
+import { Listing, Text } from "../../parts/text.tsx";
 
 interface Props {
   events: TrialEvent[];

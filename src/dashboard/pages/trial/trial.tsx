@@ -40,6 +40,9 @@ async function look(id: string, earlier: Seen | undefined): Promise<Seen> {
   return { state: next.state, events: next.state === "running" ? [...known, ...next.events] : earlier.events };
 }
 
+/** A suite may number its scenarios, and a bare "0" is no title. */
+const titleOf = (scenario: string): string => (/^\d+$/.test(scenario) ? `Scenario ${scenario}` : scenario);
+
 export function TrialPage({ path: [, id = ""], query }: Route): VNode {
   const seen = useAnswer<Seen>(id, (earlier) => look(id, earlier), {
     againMs: ({ detail }) => (detail ? undefined : 1000),
@@ -65,7 +68,7 @@ export function TrialPage({ path: [, id = ""], query }: Route): VNode {
         return (
           <>
             <Heading
-              title={names?.scenario ?? id}
+              title={names ? titleOf(names.scenario) : id}
               crumbs={[
                 ["Jobs", "#/"],
                 [owner ? jobName(owner.view) : jobId, owner ? jobHref(owner.view) : "#/"],
@@ -139,7 +142,7 @@ function Story(props: { events: TrialEvent[]; detail?: TrialDetail; call?: numbe
       {detail && <Findings trial={detail} calls={[...calls.values()]} />}
       <div class="trial">
         <div class="stack">
-          <Timeline calls={calls} />
+          {calls.size > 0 && <Timeline calls={calls} />}
           <Card flush>
             <Transcript events={events} calls={calls} detail={detail} chosen={call} />
           </Card>
