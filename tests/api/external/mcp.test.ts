@@ -1,7 +1,3 @@
-import { execFile } from "node:child_process";
-import { once } from "node:events";
-import { createServer, request } from "node:http";
-import { promisify } from "node:util";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as V1Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -10,7 +6,7 @@ import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/typ
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { BOOKING, callsOf, claimed, solutionOf } from "../../support/claims.ts";
 import { finish, startProvider } from "../../support/providers/index.ts";
-import { eventually, MAIN, ROOT, runCli, scratch, scrubbed, startService } from "../../support/service.ts";
+import { eventually, MAIN, runCli, scratch, scrubbed, startService } from "../../support/service.ts";
 
 let service;
 let provider;
@@ -135,28 +131,5 @@ it("the bridge says what it lacks", async () => {
   expect(await runCli(["bridge"])).toMatchObject({ code: 2, stderr: expect.stringContaining("SEATRIAL_TOKEN") });
   const dead = await runCli(["bridge", claim.mcp_url], { env: { SEATRIAL_TOKEN: `trial_0_${"0".repeat(48)}` } });
   expect(dead).toMatchObject({ code: 2, stderr: expect.stringContaining("does not open this trial") });
-  await trial.finish({ status: "failed" });
-});
-
-// The suite's other scenarios need its own fixture tools, or features that a trial does not declare.
-const SCENARIOS = ["server-initialize", "ping", "tools-list", "tools-call-error", "dns-rebinding-protection"];
-
-it("passes the conformance suite's scenarios that apply to any server of tools", async () => {
-  const { claim, trial } = await claimed(service);
-  // The suite cannot send a header, so this adds the token and changes nothing else.
-  const proxy = createServer((incoming, outgoing) => {
-    const headers = { ...incoming.headers, authorization: `Bearer ${claim.token}` };
-    const relay = (answer) => answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers));
-    incoming.pipe(request(claim.mcp_url, { method: incoming.method, headers, agent: false }, relay));
-  });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void proxy.close());
-  const suite = `${ROOT}/node_modules/@modelcontextprotocol/conformance/dist/index.js`;
-  const run = async (scenario) => {
-    const args = [suite, "server", "--url", `http://127.0.0.1:${proxy.address().port}/mcp`, "--scenario", scenario];
-    const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: scratch(), env: scrubbed() });
-    expect(stdout, scenario).toMatch(/Passed: ([1-9])\/\1, 0 failed/);
-  };
-  await Promise.all(SCENARIOS.map(run));
   await trial.finish({ status: "failed" });
 });

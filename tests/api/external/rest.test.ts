@@ -19,6 +19,7 @@ const TOOLS = [
   tool("get", "GET", "/rooms/{id}"),
   tool("search", "GET", "/rooms/search"),
   tool("book", "POST", "/rooms/{id}"),
+  tool("clean", "POST", "/rooms/r-{id}:clean"),
   tool("plain"),
 ];
 const match = (method, path, query = "", body = "") =>
@@ -27,6 +28,11 @@ const match = (method, path, query = "", body = "") =>
 it("prefers a fixed segment to a placeholder, and needs the method and every segment", () => {
   expect([match("GET", "/rooms/search/").tool, match("POST", "/rooms/search").tool]).toEqual(["search", "book"]);
   expect([match("DELETE", "/rooms/7"), match("GET", "/rooms"), match("GET", "/")]).toEqual(Array(3).fill(undefined));
+});
+
+it("finds a placeholder between fixed texts", () => {
+  expect(match("POST", "/rooms/r-7:clean")).toEqual({ tool: "clean", args: { id: "7" } });
+  expect(["r-:clean", "7:clean", "r-7"].map((id) => match("POST", `/rooms/${id}`).tool)).toEqual(Array(3).fill("book"));
 });
 
 it("gives parameters the types of the schema, and leaves a wrong one for the tool to refuse", () => {

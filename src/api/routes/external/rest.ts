@@ -4,7 +4,7 @@ import { isObject, type Json, type JsonObject, parseJson, valueAt } from "../../
 
 // A trial's tools as a REST API: the routes that they declare, and the document that describes them.
 
-const PLACEHOLDER = /^\{(.+)\}$/;
+const PLACEHOLDER = /\{([^{}]+)\}/g;
 const BODILESS = ["GET", "DELETE"];
 
 export interface RestRequest {
@@ -16,7 +16,8 @@ export interface RestRequest {
 }
 
 const segmentsOf = (path: string): string[] => path.split("/").filter(Boolean);
-const placeholdersOf = (path: string): string[] => segmentsOf(path).flatMap((one) => PLACEHOLDER.exec(one)?.[1] ?? []);
+const placeholdersOf = (path: string): string[] => [...path.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
+const fixedPartOf = (path: string): string => path.replace(PLACEHOLDER, "");
 
 /** The tool that a request stands for, with its arguments from the path, the query and the body. */
 export function matchRoute(
@@ -26,16 +27,11 @@ export function matchRoute(
   const given = segmentsOf(path).map(decoded);
   const [match] = tools
     .flatMap((tool) => {
-      const wanted = tool.http?.method === method ? segmentsOf(tool.http.path) : [];
-      const fits =
-        wanted.length === given.length && wanted.every((one, at) => PLACEHOLDER.test(one) || one === given[at]);
-      const bound = wanted.flatMap((one, at) =>
-        placeholdersOf(one).map((name) => [name, given.slice(at, at + 1)] as const),
-      );
-      return fits && wanted.length > 0 ? { tool, bound } : [];
+      const bound = tool.http?.method === method ? bind(tool.http.path, given) : undefined;
+      return bound ? { tool, bound, fixed: fixedPartOf(tool.http?.path ?? "").length } : [];
     })
-    // /rooms/search is meant before /rooms/{id}.
-    .sort((a, b) => a.bound.length - b.bound.length);
+    // /rooms/search is meant before /rooms/{id}, and so is /rooms/{id}:book.
+    .sort((a, b) => a.bound.length - b.bound.length || b.fixed - a.fixed);
   if (!match) return undefined;
   const { name: tool, input_schema: schema } = match.tool;
   const sent = parseJson(body.trim() || "{}");
@@ -43,6 +39,22 @@ export function matchRoute(
   const texts = [...[...new Set(query.keys())].map((name) => [name, query.getAll(name)] as const), ...match.bound];
   const typed = texts.map(([name, values]) => [name, typedValue(values, valueAt(schema, ["properties", name]))]);
   return { tool, args: { ...sent, ...Object.fromEntries(typed) } };
+}
+
+/** What each placeholder of a route stands for in a path, if the path is that route's. */
+function bind(route: string, given: readonly string[]): [name: string, values: string[]][] | undefined {
+  const wanted = segmentsOf(route);
+  if (wanted.length !== given.length) return undefined;
+  const bound: [string, string[]][] = [];
+  for (const [at, segment] of wanted.entries()) {
+    // A placeholder may have fixed text around it, as in {name}.json.
+    const [before = "", name, after = ""] = segment.split(PLACEHOLDER);
+    const text = given[at] ?? "";
+    const value = text.slice(before.length, text.length - after.length);
+    if (name === undefined ? text !== segment : value === "" || text !== before + value + after) return undefined;
+    if (name !== undefined) bound.push([name, [value]]);
+  }
+  return bound;
 }
 
 function decoded(segment: string): string {
