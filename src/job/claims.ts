@@ -95,16 +95,22 @@ export type Pulse = z.infer<typeof pulseSchema>;
 
 const tokens = z.int().min(0);
 
-export const usageSchema = z.strictObject({
-  input: tokens.describe("With the cached and cache-written tokens."),
-  output: tokens.describe("With the reasoning tokens."),
-  cached: tokens.optional(),
-  cache_written: tokens.optional(),
-  reasoning: tokens.optional(),
-  model: name.optional().describe("The model's version, as its provider gave it."),
-  cost_usd: z.number().min(0).max(LIMITS.costUsd).optional().describe("Default: by the agent's `price`, or unknown."),
-  text: z.string().max(LIMITS.messageChars).optional().describe("What the model wrote, for the transcript."),
-});
+export const usageSchema = z
+  .strictObject({
+    input: tokens.describe("With the cached and cache-written tokens."),
+    output: tokens.describe("With the reasoning tokens."),
+    cached: tokens.optional(),
+    cache_written: tokens.optional(),
+    reasoning: tokens.optional(),
+    model: name.optional().describe("The model's version, as its provider gave it."),
+    cost_usd: z.number().min(0).max(LIMITS.costUsd).optional().describe("Default: by the agent's `price`, or unknown."),
+    text: z.string().max(LIMITS.messageChars).optional().describe("What the model wrote, for the transcript."),
+  })
+  // Anthropic's API counts the three apart, so its figures are easily passed on as they are.
+  .refine(({ input, cached = 0, cache_written = 0 }) => input >= cached + cache_written, {
+    path: ["input"],
+    message: "It must include the `cached` and `cache_written` tokens.",
+  });
 export type UsageReport = z.infer<typeof usageSchema>;
 
 export const finishSchema = z.strictObject({ ...reportSchema.shape, usage: usageSchema.optional() });

@@ -6,6 +6,7 @@ import type { TrialDetail } from "../../grading/record.ts";
 import type { Closing } from "../../job/claims.ts";
 import { LIMITS } from "../../limits.ts";
 import { rate, tableText } from "../../reports/text.ts";
+import { WORKSPACE } from "../../trial/workspace.ts";
 import { InvalidInput } from "../../values/invalid.ts";
 import { equal } from "../../values/json.ts";
 import { referenceOf } from "../authoring/reference.ts";
@@ -146,6 +147,8 @@ async function graded(
     variants: [task.variant],
     agents: [{ name: agentName, external: true }],
     harnesses: [{ name: "artifacts" }],
+    // The workflow had no tools, and the benchmark's own loadouts may need servers that nothing here starts.
+    loadouts: [{ name: "artifacts", sources: [{ type: WORKSPACE }] }],
     judge: judgeModel === undefined ? undefined : { mode: "llm", model: judgeModel },
   });
   await work(client, id, async () => closing, { parallel: 1 });

@@ -1,6 +1,6 @@
 // A task folder: prompts.json and workspace/ for whoever does the work, and task.json, which says what they were given.
 import { existsSync } from "node:fs";
-import { lstat, mkdir, readdir, realpath, rename, writeFile } from "node:fs/promises";
+import { lstat, mkdir, readdir, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import type { Client } from "../../client/client.ts";
@@ -115,8 +115,8 @@ function known(what: string, name: string | undefined, names: string[]): string 
 }
 
 async function checkPlace(folder: string, benchmark: string): Promise<void> {
-  if (existsSync(folder) && (await readdir(folder)).length > 0) {
-    throw new InvalidInput(`${nameOf(folder)} is not empty. Each task needs a new folder.`);
+  if (existsSync(folder) && !((await stat(folder)).isDirectory() && (await readdir(folder)).length === 0)) {
+    throw new InvalidInput(`${nameOf(folder)} is not an empty folder. Each task needs a new folder.`);
   }
   let existing = resolve(folder);
   while (!existsSync(existing)) existing = dirname(existing);

@@ -128,6 +128,9 @@ class CodexConversation implements Conversation {
     const [earlier, total] = [this.#counted, countsOf((name) => countOf(usage[COUNTS[name]]))];
     this.#counted = total;
     const turn = countsOf((name) => Math.max(0, total[name] - (earlier?.[name] ?? 0)));
+    // A server of the user's own may count its cache apart, and a report that does so is refused.
+    const cache = turn.cached + turn.cache_written;
+    if (cache > turn.input) turn.input += cache;
     this.#listener.usage({ ...turn, text: this.#texts.join("\n\n") });
   }
 }

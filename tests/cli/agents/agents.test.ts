@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vites
 import { commandAgent } from "../../../src/cli/agents/command-agent.ts";
 import { isRunning, markOf } from "../../../src/cli/local/processes.ts";
 import { TrialClient, work } from "../../../src/client/index.ts";
-import { BOOKING, LOST_ACK, nextClaim, solutionOf } from "../../support/claims.ts";
+import { BOOKING, claimed, LOST_ACK, nextClaim, solutionOf } from "../../support/claims.ts";
 import { folderOf } from "../../support/folders.ts";
 import { needs } from "../../support/needs.ts";
 import { finish, startProvider } from "../../support/providers/index.ts";
@@ -180,6 +180,12 @@ describe("work", () => {
     const attempt = (_claim, signal) => once(signal, "abort").then(() => ({ ending: "unscored", reason: "Outage." }));
     await work(service.client, id, attempt, { timeoutSeconds: 0.05 });
     expect(await collect(service.client.results(id))).toMatchObject([{ outcome: "unscored", reason: "Outage." }]);
+  });
+
+  it("refuses usage whose input leaves out the cached tokens", async () => {
+    const { trial } = await claimed(service);
+    await expect(trial.reportUsage({ input: 3, cached: 900, output: 1 })).rejects.toThrow(/input.*must include/);
+    await trial.finish({ status: "failed", usage: { input: 900, cached: 900, output: 1 } });
   });
 
   it("holds 200 trials at once, each in a world of its own", async () => {

@@ -4,7 +4,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, 
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { isRunning, markOf } from "../../../src/cli/local/processes.ts";
-import { folderOf } from "../../support/folders.ts";
+import { folderOf, replacing } from "../../support/folders.ts";
 import { needs } from "../../support/needs.ts";
 import { ADMIN_KEY, eventually, ROOT, scratch, startCli, startService } from "../../support/service.ts";
 
@@ -98,6 +98,21 @@ test("a failed stage that a pass threshold excuses is a success, and is not acce
   expect([code, result.accepted, (await service.client.trial(result.trial_id)).success]).toEqual([1, false, true]);
 });
 
+test("files are graded without the servers that the benchmark's loadouts start", async () => {
+  const served = replacing(
+    "[{ type: workspace }]",
+    "[{ type: workspace }, { type: mcp, name: desk, command: node, args: [server.mjs] }]",
+  );
+  const server = `import "${ROOT}/examples/mcp-server/server.mjs";`;
+  const benchmark = folderOf(
+    { "benchmark.yaml": (text) => served(text).replace("name: geometry", "name: served"), "server.mjs": server },
+    GEOMETRY,
+  );
+  const folder = join(scratch(), "task");
+  expect((await external(["prepare", benchmark, folder])).code).toBe(0);
+  expect(await evaluate(returned(RIGHT, folder), "completed")).toMatchObject({ code: 0, result: { accepted: true } });
+});
+
 const editing = (name, edit) => (folder) =>
   writeFileSync(join(folder, name), JSON.stringify(edit(jsonAt(folder, name))));
 
@@ -125,7 +140,8 @@ test.each([
 
 test.each([
   [["evaluate", prepared], "--execution-status"],
-  [["prepare", "geometry", prepared], "not empty"],
+  [["prepare", "geometry", prepared], "not an empty folder"],
+  [["prepare", "geometry", join(prepared, "task.json")], "not an empty folder"],
   [["prepare", "assistant", "new"], "no workspace"],
   [["conjure", prepared, "--config", "c.yaml", "--variant", "direct"], "need --benchmark"],
 ])("%j is refused with the remedy", async (args, words) => {
