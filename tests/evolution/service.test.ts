@@ -177,6 +177,10 @@ describe("before spending", () => {
     expect(await estimate({ model: "mock/unpriced" })).toBeNull();
   });
 
+  it("refuses a synthesis model that no loadout would use", async () => {
+    await expect(service.client.preview(JOB)).rejects.toMatchObject({ flaws: [{ pointer: "/evolution/model" }] });
+  });
+
   it.each([
     ["logs/episode-*", /no selected scenario is held out.*such as logs\/held-out-1/],
     ["held_out", /every selected scenario is held out/],
