@@ -121,8 +121,13 @@ function defineTool<World, Schema extends Input>(
 }
 
 export function jsonSchemaOf(input: Input, idempotent = false): JsonObject {
-  const { $schema: _dialect, ...schema } =
-    "raw" in input ? input.raw : (z.toJSONSchema(input.strict(), { io: "input" }) as JsonObject);
+  const schema =
+    "raw" in input ? input.raw : withoutDialect(z.toJSONSchema(input.strict(), { io: "input" }) as JsonObject);
   if (!idempotent) return schema;
   return { ...schema, properties: { ...(schema.properties as JsonObject), [IDEMPOTENCY_KEY]: KEY_PROPERTY } };
+}
+
+/** zod names the dialect that MCP and the providers assume anyway. A raw schema may name another, and keeps it. */
+function withoutDialect({ $schema: _dialect, ...schema }: JsonObject): JsonObject {
+  return schema;
 }

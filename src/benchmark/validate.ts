@@ -1,13 +1,15 @@
 import { LIMITS } from "../limits.ts";
 import { type Flaw, InvalidInput, pointerTo } from "../values/invalid.ts";
-import { isObject, quote, valueAt } from "../values/json.ts";
+import { isObject, quote } from "../values/json.ts";
 import { unknownName } from "../values/suggest.ts";
 import type { Benchmark } from "./definition.ts";
 import type { Scenario } from "./scenario.ts";
+import type { ToolSpec } from "./source.ts";
 
 /** What every provider accepts as a function's name, with room for the suffix of `renamed_tool`. */
 export const TOOL_NAME = /^[a-zA-Z0-9_-]{1,60}$/;
 const BENCHMARK_NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
+const ROUTE = /^(\/(?![:/]|$)[^/?#\s{}]*(\{[^/{}]+\}[^/?#\s{}]*)?)+\/?$/;
 /** A time with no zone would be read in the machine's own. */
 const MOMENT = /^\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/;
 
@@ -24,12 +26,8 @@ export function validateBenchmark<World>(benchmark: Benchmark<World>, scenarios:
   if (!BENCHMARK_NAME.test(benchmark.name)) flag(["name"], "Use up to 64 lower-case letters, digits, - and _.");
   const toolNames = benchmark.tools.map(({ spec }) => spec.name);
   for (const name of repeats(toolNames)) flag(["tools", name], "Two tools have this name.");
-  for (const { name, batch, input_schema } of benchmark.tools.map(({ spec }) => spec)) {
-    if (!TOOL_NAME.test(name)) flag(["tools", name], "A tool's name is up to 60 letters, digits, - and _.");
-    if (RESERVED_TOOLS.includes(name)) flag(["tools", name], "The trial provides a tool of this name.");
-    if (batch !== undefined && valueAt(input_schema, ["properties", batch]) === undefined) {
-      flag(["tools", name, "batch"], unknownName("argument", batch, Object.keys(input_schema.properties ?? {})));
-    }
+  for (const { spec } of benchmark.tools) {
+    for (const [detail, ...path] of toolFlaws(spec)) flag(["tools", spec.name, ...path], detail);
   }
   for (const axis of ["loadouts", "variants"] as const) {
     // An object puts such keys before all others, which would change the default.
@@ -54,6 +52,22 @@ export function validateBenchmark<World>(benchmark: Benchmark<World>, scenarios:
     for (const detail of protectionFlaws(scenario, benchmark)) flag(["scenarios", scenario.id, "protected"], detail);
   }
   if (flaws.length > 0) throw new InvalidInput(flaws);
+}
+
+function* toolFlaws({ name, batch, http, input_schema }: ToolSpec): Generator<[detail: string, ...path: string[]]> {
+  if (!TOOL_NAME.test(name)) yield ["A tool's name is up to 60 letters, digits, - and _."];
+  if (RESERVED_TOOLS.includes(name)) yield ["The trial provides a tool of this name."];
+  const known = Object.keys(input_schema.properties ?? {});
+  if (batch !== undefined && !known.includes(batch)) yield [unknownName("argument", batch, known), "batch"];
+  if (!http) return;
+  if (!ROUTE.test(http.path)) {
+    yield ["Give a path such as /orders/{order_id}, with no query and at most one argument in a segment.", "http"];
+  }
+  for (const [, argument = ""] of String(http.path).matchAll(/\{([^{}]+)\}/g)) {
+    if (input_schema.additionalProperties === false && !known.includes(argument)) {
+      yield [unknownName("argument", argument, known), "http"];
+    }
+  }
 }
 
 function* flawsOf<World>(scenario: Scenario<World>, variants: string[], loadouts: string[]): Generator<string> {

@@ -25,6 +25,9 @@ test.each([
   ["a protected prompt", () => bank({ request: "Say k-17.", protected: ["k-17"] }), "is in the prompt"],
   ["a variant that would jump the order", () => bank({}, { variants: { plain: {}, 2: {} } }), "cannot be a number"],
   ["a mistyped batch", withTool({ batch: "id" }), '/tools/t/batch: Unknown argument "id". Did you mean "ids"?'],
+  ["a route in Express's spelling", withTool({ http: { method: "PUT", path: "/a/:ids" } }), "Give a path such as"],
+  ["a route with a query", withTool({ http: { method: "PUT", path: "/a?b={ids}" } }), "Give a path such as"],
+  ["a route with a stray argument", withTool({ http: { method: "PUT", path: "/a/{id}" } }), 'mean "ids"'],
   ["an input that JSON cannot give", withTool({ input: z.object({ on: z.date() }) }), "/tools/t/input: Date"],
   ["a family with no count", () => family("f", () => SCENARIO), "needs a count"],
   ["two scenarios of one id", () => bank({}, { scenarios: [SCENARIO, SCENARIO] }), "Two scenarios"],
@@ -36,6 +39,12 @@ test.each([
   ],
 ])("a benchmark with %s is refused", (_, load, words) => {
   expect(load).toThrow(words);
+});
+
+test("a route may have text around an argument, and a raw schema keeps its dialect", () => {
+  const raw = { $schema: "http://json-schema.org/draft-07/schema#", type: "object" };
+  const http = { method: "POST", path: "/files/{name}.json/{id}:cancel/" };
+  expect(withTool({ http, input: { raw } })().manifest.tools).toMatchObject([{ http, input_schema: raw }]);
 });
 
 test("a family gives the same scenarios for a seed, and others, under another hash, for another", () => {
