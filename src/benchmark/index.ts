@@ -10,7 +10,6 @@ export { fileAbsent, fileCloseTo, fileContains, fileEquals, fileIsJson } from ".
 export { type EffectPattern, effectHappened, onlyEffects } from "./checks/ledger.ts";
 export * from "./checks/policy.ts";
 export {
-  describeChanges,
   nothingChanged,
   onlyChanged,
   stateAbsent,

@@ -8,7 +8,7 @@ const CHANGES_NAMED_MAX = 3;
 const nameOf = (path: Path): string => keysOf(path).join(".");
 
 /** Changes as they read in a reason, such as `rooms.r1.cents went from 100 to 120`. */
-export function describeChanges(changes: readonly Change[]): string {
+function describeChanges(changes: readonly Change[]): string {
   const named = changes.slice(0, CHANGES_NAMED_MAX).map(({ path, before, after }) => {
     if (before === undefined) return `${nameOf(path)} was added as ${quote(after, 160)}`;
     if (after === undefined) return `${nameOf(path)} was removed`;

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { jsonObjectForm } from "../../benchmark/declarative/check-forms.ts";
 import { benchmarkForm, rubricForm, rulesForm, scenarioForm, stageForm } from "../../benchmark/declarative/forms.ts";
+import type { Rules } from "../../benchmark/definition.ts";
 import type { Findings } from "../../benchmark/loaded.ts";
 import { FAILURE_CLASSES } from "../../benchmark/rubric.ts";
 import { type ToolResult, UNITS } from "../../benchmark/source.ts";
@@ -25,11 +26,26 @@ const toolSpec = z.strictObject({
 
 const checkOutline = z.object({ name: z.string(), class: failureClass, questions: z.array(z.string()).optional() });
 
+/** Code may also set the rules that a port of another suite needs. */
+const everyRule = {
+  ...rulesForm.shape,
+  wait: z.enum(["always", "with_faults"]),
+  unknown_tool: z.string(),
+  user_stops: z.array(z.string()),
+  agent_stop: z.string(),
+  stop_tools: z.array(z.string()),
+  steps_max: z.int().positive(),
+  judge_sees: z.enum(["transcript", "last_message"]),
+  evolution_refused: z.string(),
+  imported: z.boolean(),
+  plugin_pass_hat_k: z.boolean(),
+} satisfies { [Name in keyof Required<Rules>]: z.ZodType<Rules[Name]> };
+
 /** A benchmark with its functions and worlds left out. Code may set more than YAML can. */
 export const outlineSchema = benchmarkForm.omit({ code: true }).extend({
   version: z.number().optional(),
   tools: z.array(z.object({ spec: toolSpec })),
-  rules: rulesForm.loose().optional(),
+  rules: z.strictObject(everyRule).partial().optional(),
   scenarios: z.array(
     scenarioForm.extend({
       idle_passes: z.boolean().optional(),

@@ -19,7 +19,7 @@ const busy = {
     { from: "user", text: "Thanks.", order: 4 },
   ],
   said: ["Refunded 15 dollars."],
-  report: { status: "declined" },
+  report: { status: "declined", summary: "Refunded 15 dollars." },
   answers: [
     { question: "Polite?", yes: true, reason: "" },
     { question: "Brief?", yes: false, reason: "" },

@@ -162,6 +162,13 @@ test.each([
   expect(await verdictOn(starterWith(files))).toMatch(expected);
 });
 
+test("a benchmark.ts has its rules checked, as YAML does", async () => {
+  const code = `import { declined, stage } from "seatrial";
+    const scenario = { id: "s", world: {}, request: "Hi", rubric: [stage("no", [declined()])], solution: { steps: [] } };
+    export default { name: "b", instructions: "", tools: [], scenarios: [scenario], rules: { turn_max: 5 } };`;
+  expect(await verdictOn(folderOf({ "benchmark.ts": code }))).toMatch('Did you mean "turns_max"?');
+});
+
 test("a benchmark.ts needs a default export, and a folder needs one of the two files", async () => {
   expect(await verdictOn(folderOf({ "benchmark.ts": "export const a = 1;" }))).toMatch(/^benchmark\.ts: .*no default/);
   expect(await verdictOn(folderOf())).toMatch("not a folder with a benchmark.yaml or benchmark.ts");
