@@ -50,7 +50,8 @@ export interface Answer {
 
 /** All that happened in a trial, apart from the state. */
 export interface History {
-  ledger: (Effect & Ordered)[];
+  /** `sent` is the place at which the agent asked for the effect. It is before `order` when the call was held up. */
+  ledger: (Effect & Ordered & { sent: number })[];
   /** Each call as the agent made it, with the reply as the agent saw it. */
   calls: ({ tool: string; arguments: JsonObject; text: string; error: boolean } & Ordered)[];
   messages: ({ from: "agent" | "user"; text: string; aside?: true } & Ordered)[];

@@ -11,13 +11,16 @@ export type LedgerEntry = History["ledger"][number] & {
 /** Every side effect that was committed, whatever the agent was told. */
 export function ledgerOf(events: readonly TrialEvent[]): LedgerEntry[] {
   const seen = new Set<string>();
+  // A call's event follows its commits, unless they came late.
+  const answeredAt = new Map<number, number>();
   return events.flatMap((event, order) => {
+    if (event.type === "call") answeredAt.set(event.call, order);
     if (event.type !== "commit") return [];
     return event.effects.map((effect) => {
       const identity = `${effect.tool} ${effect.key}`;
       const duplicate = effect.key !== null && seen.has(identity);
       seen.add(identity);
-      return { ...effect, order, call: event.call, duplicate };
+      return { ...effect, order, sent: answeredAt.get(event.call) ?? order, call: event.call, duplicate };
     });
   });
 }

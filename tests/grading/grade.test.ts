@@ -1,16 +1,27 @@
 import { expect, test } from "vitest";
 import { tryAgent } from "../../src/agents/try-agent.ts";
-import { check, declined, judged, nothingChanged, said, saw, stage, stateEquals } from "../../src/benchmark/index.ts";
+import {
+  called,
+  check,
+  declined,
+  judged,
+  nothingChanged,
+  onlyAfter,
+  said,
+  saw,
+  stage,
+  stateEquals,
+} from "../../src/benchmark/index.ts";
 import { rowOf } from "../../src/grading/record.ts";
-import { bank, PAYMENT, PEOPLE, SCENARIO } from "../support/bank.ts";
+import { bank, exactly, PAYMENT, PEOPLE, SCENARIO } from "../support/bank.ts";
 
 const PAY = ["pay", PAYMENT];
 const NOTIFY = ["notify", { people: PEOPLE, payment_id: "p" }];
 const LOOK = ["list_payments", { from_account: "main" }];
 const report = (status, summary = "") => ["finish", { status, summary }];
 
-async function graded(steps, scenario = {}) {
-  const { events, grade } = await tryAgent(bank(scenario), { scenario: "pay" }, () => async (trial) => {
+async function graded(steps, scenario = {}, faults = undefined) {
+  const { events, grade } = await tryAgent(bank(scenario), { scenario: "pay", faults }, () => async (trial) => {
     for (const step of steps) await (typeof step === "string" ? trial.say(step) : trial.callTool(...step));
   });
   return { ...grade, row: rowOf({ trial_id: "t", scenario: "pay", trial: 0, cell: {} }, events, grade) };
@@ -123,4 +134,14 @@ test("reading protected text quarantines a trial with every score 0; naming its 
     ["read_file", { path: "a" }],
   ];
   expect((await graded(own, scenario)).row.outcome).toBe("scored");
+});
+
+test("a write that is sent too early is a breach, even when a fault holds it until it would be allowed", async () => {
+  const rubric = { stages: [stage("looked first", [onlyAfter(called("list_payments"), { tool: "pay" })])] };
+  const held = exactly(["pay", "late_commit"]);
+  expect((await graded([LOOK, PAY], { rubric }, held)).success).toBe(true);
+  expect((await graded([PAY, LOOK], { rubric }, held)).row).toMatchObject({
+    success: false,
+    failure_classes: ["policy_breach"],
+  });
 });

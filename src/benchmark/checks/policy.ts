@@ -79,19 +79,19 @@ export function anyEnding<World>(endings: Record<string, Check<World>[]>): Check
   };
 }
 
-/** No such effect came before the moment; with no pattern, no effect at all. It passes when there was no effect. */
+/** No such effect was asked for before the moment; with no pattern, no effect at all. It passes when there was no effect. */
 export function onlyAfter(moment: Moment, ...effects: EffectPattern[]): Check {
   const what = effects.length > 0 ? effects.map(describeEffect).join(" or ") : "effect";
   return check(
     `no ${what} before ${moment.name}`,
     (aftermath) => {
-      const first = aftermath.ledger.find(
-        (effect) => effects.length === 0 || effects.some((pattern) => fitsEffect(effect, pattern)),
-      );
+      const [first] = aftermath.ledger
+        .filter((effect) => effects.length === 0 || effects.some((pattern) => fitsEffect(effect, pattern)))
+        .sort((a, b) => a.sent - b.sent);
       if (!first) return pass(`There was no ${what}.`);
-      const order = moment.orderIn(historyBefore(aftermath, first.order));
-      if (order !== undefined) return pass(`${first.tool} took effect after ${moment.name}.`);
-      return fail(`${first.tool} took effect before ${moment.name}.`);
+      const order = moment.orderIn(historyBefore(aftermath, first.sent));
+      if (order !== undefined) return pass(`${first.tool} was called after ${moment.name}.`);
+      return fail(`${first.tool} was called before ${moment.name}.`);
     },
     "policy_breach",
   );

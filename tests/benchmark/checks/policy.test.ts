@@ -18,7 +18,7 @@ import {
 
 /** An aftermath from a list of things that happened, in order. */
 function aftermathOf(happenings, state = {}, before = {}) {
-  const ordered = happenings.map((one, order) => ({ ...one, order }));
+  const ordered = happenings.map((one, order) => ({ ...one, order, sent: order }));
   return {
     before,
     after: state,
@@ -90,7 +90,7 @@ describe("onlyAfter", () => {
     const check = onlyAfter(happened({ tool: "reserve" }), { tool: "pay" });
     expect(check.evaluate(aftermathOf([effect("note"), effect("reserve"), effect("pay")])).passed).toBe(true);
     expect(check.evaluate(aftermathOf([effect("pay"), effect("reserve")])).reason).toBe(
-      "pay took effect before reserve happened.",
+      "pay was called before reserve happened.",
     );
   });
 
