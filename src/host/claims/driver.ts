@@ -1,3 +1,4 @@
+import { openFiles } from "../../benchmark/loaded.ts";
 import { type Briefing, type ClaimRequest, isClaimable } from "../../job/claims.ts";
 import { agentOf } from "../../job/job.ts";
 import type { PlannedTrial } from "../../job/plan.ts";
@@ -178,14 +179,12 @@ class Desk {
     const { model, external } = agentOf(job, cell);
     const harness = job.harnesses[cell.harness] ?? {};
     const hasWorkspace = job.loadouts[cell.loadout]?.sources.some(({ type }) => type === WORKSPACE);
-    // An answer key can be had only through a tool, where reading it is seen.
-    const files = Object.entries(brief.files).filter(([, text]) => !brief.protected.some((key) => text.includes(key)));
     return {
       instructions,
       prompt,
       tools: session.tools(),
       has_user: hasUser,
-      files: Object.fromEntries(hasWorkspace ? files : []),
+      files: hasWorkspace ? openFiles(brief) : {},
       agent: cell.agent,
       model: external && model === "external" ? null : model,
       harness: { ...harness, name: cell.harness },
