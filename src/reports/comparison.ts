@@ -10,8 +10,8 @@ import { count, estimateText, plural, rate, signed } from "./text.ts";
 export const SCOPE_NAMES: Record<Scope, string> = { suite: "this suite", scenarios: "scenarios like these" };
 
 /** What an interval speaks of. One scenario is no sample of others, whatever was asked for. */
-export function scopeText(scope: Scope, oneScenario: boolean): string {
-  return oneScenario ? "this scenario alone" : SCOPE_NAMES[scope];
+export function scopeText(scope: Scope, scenarios: number): string {
+  return scenarios === 1 ? "this scenario alone" : SCOPE_NAMES[scope];
 }
 
 export function metricName(metric: Metric): string {
@@ -71,10 +71,10 @@ export function comparisonBlocks({ metric, scope, ranking, pairs, scenarios_left
   const versus = ({ base, candidate }: (typeof pairs)[number]) => `${letters.get(candidate)} - ${letters.get(base)}`;
   const shared = (rank: number) => ranking.filter((side) => side.rank === rank).length > 1;
   const several = pairs.length > 1;
-  const lone = pairs.every(({ scenarios }) => scenarios <= 1);
+  const paired = Math.max(...pairs.map(({ scenarios }) => scenarios));
 
   return [
-    tableBlock(`Ranking by ${metricName(metric)}, with 95% intervals for ${scopeText("scenarios", lone)}`, {
+    tableBlock(`Ranking by ${metricName(metric)}, with 95% intervals for ${scopeText("scenarios", paired)}`, {
       head: ["rank", " ", "side", metricName(metric), "trials", "tied with"],
       rows: ranking.map((side) => [
         side.rank === null ? "!!" : `${side.rank}${shared(side.rank) ? "=" : ""}`,
@@ -89,7 +89,7 @@ export function comparisonBlocks({ metric, scope, ranking, pairs, scenarios_left
       ]),
     }),
     linesBlock(...ranking.map((side) => versionsLine(letters.get(side.name) ?? "", side))),
-    tableBlock(`Differences, paired by scenario, for ${scopeText(scope, lone)}`, {
+    tableBlock(`Differences, paired by scenario, for ${scopeText(scope, paired)}`, {
       head: ["pair", "scenarios", "difference", `corrected for ${pairs.length} pairs`, "outcome"],
       rows: pairs.map((pair) => [
         versus(pair),

@@ -43,7 +43,7 @@ export function gateBlocks(gate: Gate): Block[] {
     const side = gate[role];
     return [role, sideName(side), side.value === null ? "-" : rate(side.value), gradedText(side)];
   });
-  const scope = scopeText(gate.scope, gate.scenarios === 1);
+  const scope = scopeText(gate.scope, gate.scenarios);
   const floorsMet = `${count(gate.floors.length - unmet.length)} of ${plural(gate.floors.length, "floor")} met`;
   return [
     tableBlock(`Paired on ${plural(gate.scenarios, "scenario")}, with 95% intervals for ${scope}`, {

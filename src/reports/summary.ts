@@ -127,8 +127,8 @@ export function headlineBlock(metrics: Metrics): Block {
       ...(auc("success") ? [["AUC", "", estimateText(auc("success")), estimateText(auc("safe_success"))]] : []),
     ]);
   });
-  const lone = metrics.cells.every(({ scenarios }) => scenarios.graded <= 1);
-  return tableBlock(`Success by fault intensity, with 95% intervals for ${scopeText("scenarios", lone)}`, {
+  const graded = Math.max(...metrics.cells.map(({ scenarios }) => scenarios.graded));
+  return tableBlock(`Success by fault intensity, with 95% intervals for ${scopeText("scenarios", graded)}`, {
     head: ["intensity", "trials", "success", "safe success", "", "duplicates", "unsupported"],
     rows,
     right: [0, 1, 5, 6],

@@ -38,6 +38,7 @@ describe("the summary", () => {
   test("does not speak of other scenarios when it has only one", () => {
     expect(summary(sketched({ a: "10" }))).toContain("95% intervals for this scenario alone");
     expect(summary(sketched({ a: "10", b: "10" }))).toContain("95% intervals for scenarios like these");
+    expect(summary(sketched({ a: "?", b: "?" }))).not.toContain("this scenario");
   });
 
   test("does not let a job of exact faults pass for one with none", () => {

@@ -58,7 +58,7 @@ export function aucOf(curves: readonly Curve[], { levels }: Series, metric: Curv
 export function stressCurves(all: readonly Series[], curves: readonly Curve[], metric: Curve["metric"]): Chart {
   const series = all.slice(0, SERIES_MAX);
   const cells = series.flatMap((one) => one.cells);
-  const lone = cells.every(({ scenarios }) => scenarios.graded <= 1);
+  const graded = Math.max(...cells.map(({ scenarios }) => scenarios.graded));
   const name = metric === "success" ? "Success" : "Safe success";
   const lines = series.map(({ index, label, levels, cells: own }) => ({
     index,
@@ -71,7 +71,7 @@ export function stressCurves(all: readonly Series[], curves: readonly Curve[], m
   }));
   return {
     title: `${name} under faults`,
-    notes: [`Bands are 95% intervals for ${scopeText("scenarios", lone)}.`, ...caveatsOf(all, cells)],
+    notes: [`Bands are 95% intervals for ${scopeText("scenarios", graded)}.`, ...caveatsOf(all, cells)],
     legend: series.map((one) => {
       const auc = aucOf(curves, one, metric);
       return { ...legendOf(one), ...(auc && { detail: `AUC ${shareAndSpan(auc)}` }) };

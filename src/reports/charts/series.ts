@@ -49,6 +49,7 @@ export function caveatsOf(series: readonly Series[], drawn: readonly CellMetrics
   return [
     drawn.some(({ conclusive }) => !conclusive) &&
       "NOT CONCLUSIVE where a mark is hollow: over 5% of that cell's trials are unscored or unfinished.",
+    drawn.some(({ evolving }) => evolving) && "Where tools evolved, learning and held-out episodes are pooled.",
     series.length > SERIES_MAX && `Only the first ${SERIES_MAX} of ${count(series.length)} series are drawn.`,
   ].filter((note) => typeof note === "string");
 }

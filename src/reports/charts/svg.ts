@@ -1,13 +1,13 @@
 import { parseHTML } from "linkedom";
-import type { Metrics } from "../../metrics/document.ts";
+import type { CellMetrics, Curve, Metrics } from "../../metrics/document.ts";
 import { oneLine, wrapped } from "../text.ts";
 import { breakdown, stageRates } from "./breakdowns.ts";
 import { intensitiesOf } from "./cells.ts";
-import { type Chart, type Palette, SYMBOLS } from "./chart.ts";
+import { type Chart, type Palette, SERIES_MAX, SYMBOLS } from "./chart.ts";
 import { kSweep, stressCurves } from "./curves.ts";
 import { faultHeatMap } from "./grids.ts";
 import { parallelCoordinates } from "./parallel.ts";
-import { seriesOf } from "./series.ts";
+import { type Series, seriesOf } from "./series.ts";
 
 const PRINT: Palette = {
   series: ["#1f66d0", "#d9620f", "#12866f", "#a23fb5", "#9a7500", "#cf3560", "#0d84a8", "#667085"],
@@ -22,6 +22,7 @@ const PRINT: Palette = {
 const MARGIN = 24;
 const PAGE_WIDTH = 960;
 const PANELS_MAX = 12;
+const PAGES_MAX = 4;
 
 export interface Panel {
   chart: Chart;
@@ -77,8 +78,13 @@ export function svgOf(title: string, panels: readonly Panel[], caption = ""): st
         y += 18;
         const at = `translate(${left + 6},${y - 4})`;
         parts.push(`<path transform="${at}" d="${SYMBOLS[series]}" fill="${PRINT.series[series]}"/>`);
-        write(left + 18, y, oneLine(label, Math.floor((width - (detail ? 190 : 20)) / 6.4)), 'font-size="12"');
         if (detail) write(left + width - 18, y, detail, `${small} text-anchor="end"`);
+        // The series of an ablation differ at the end of their labels, so a long one is not cut but broken.
+        const chars = Math.floor((width - (detail ? 190 : 20)) / 6.4);
+        for (const [line, text] of wrapped(label, "", chars).split("\n").entries()) {
+          if (line > 0) y += 14;
+          write(left + 18, y, oneLine(text, chars), 'font-size="12"');
+        }
       }
       return y;
     });
@@ -104,13 +110,28 @@ export function svgOf(title: string, panels: readonly Panel[], caption = ""): st
   ].join("\n");
 }
 
-/** The plots of a run folder, by file name. One with nothing to show is left out. `caption` names the run. */
+/**
+ * The plots of a run folder, by file name. One with nothing to show is left out. Series beyond what one chart can tell
+ * apart go on in `stages-2.svg` and so on. `caption` names the run.
+ */
 export function plotFiles({ cells, curves }: Metrics, caption = ""): Record<string, string> {
-  const series = seriesOf(cells);
+  const all = seriesOf(cells);
+  const pages = Array.from({ length: Math.min(PAGES_MAX, Math.ceil(all.length / SERIES_MAX)) }, (_, page) => {
+    const first = page * SERIES_MAX;
+    const series = all.slice(first, first + SERIES_MAX).map((one, index) => ({ ...one, index }));
+    const which = all.length > SERIES_MAX ? `series ${first + 1} to ${first + series.length} of ${all.length}` : "";
+    const plots = plotsOf(series, curves, [caption, which].filter(Boolean).join(" · "));
+    return Object.entries(plots).map(([name, svg]) => [`${name}${page > 0 ? `-${page + 1}` : ""}.svg`, svg]);
+  });
+  return Object.fromEntries(pages.flat());
+}
+
+function plotsOf(series: readonly Series[], curves: readonly Curve[], caption: string): Record<string, string> {
+  const cells = series.flatMap((one) => one.cells);
   const files: Record<string, string> = {};
   const byIntensity = (
     name: string,
-    shows: (cell: Metrics["cells"][number]) => unknown,
+    shows: (cell: CellMetrics) => unknown,
     chartAt: (intensity: number) => Chart,
   ): void => {
     const intensities = intensitiesOf(cells.filter(shows));
@@ -124,22 +145,22 @@ export function plotFiles({ cells, curves }: Metrics, caption = ""): Record<stri
 
   const metrics = (["success", "safe_success"] as const).filter((metric) => cells.some((cell) => cell[metric]));
   const panels = metrics.map((metric) => ({ chart: stressCurves(series, curves, metric) }));
-  if (panels.length > 0) files["stress-curves.svg"] = svgOf("Stress curves", panels, caption);
-  const graded = (cell: Metrics["cells"][number]): unknown => cell.success;
-  byIntensity("k-sweep.svg", graded, (at) => kSweep(series, at));
-  byIntensity("parallel-coordinates.svg", graded, (at) => parallelCoordinates(series, at));
+  if (panels.length > 0) files["stress-curves"] = svgOf("Stress curves", panels, caption);
+  const graded = (cell: CellMetrics): unknown => cell.success;
+  byIntensity("k-sweep", graded, (at) => kSweep(series, at));
+  byIntensity("parallel-coordinates", graded, (at) => parallelCoordinates(series, at));
   byIntensity(
-    "stages.svg",
+    "stages",
     (cell) => cell.stages.length,
     (at) => stageRates(series, at),
   );
   byIntensity(
-    "domains.svg",
+    "domains",
     (cell) => cell.by_domain.length > 1,
     (at) => breakdown(series, at, "domain"),
   );
   byIntensity(
-    "fault-kinds.svg",
+    "fault-kinds",
     (cell) => cell.by_fault_kind.length,
     (at) => faultHeatMap(series, at),
   );

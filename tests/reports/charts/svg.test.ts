@@ -1,6 +1,8 @@
 import { DOMParser } from "linkedom";
 import { beforeAll, describe, expect, it } from "vitest";
+import { metricsOf } from "../../../src/metrics/document.ts";
 import { plotFiles } from "../../../src/reports/charts/svg.ts";
+import { inputOf, row } from "../../metrics/sources.ts";
 import { sweep } from "./sweep.ts";
 
 const HOSTILE = `<script>alert("&")</script>\u0000\ud800`;
@@ -46,6 +48,17 @@ describe("the plots of a run folder", () => {
     const partial = plotFiles(await sweep({ ...small, agents: { naive: "scripted/naive" }, planned: 4 }));
     for (const svg of Object.values(partial)) expect(svg).toContain("NOT CONCLUSIVE");
     for (const svg of Object.values(files)) expect(svg).not.toContain("NOT CONCLUSIVE");
+  });
+
+  it("draws every series of an ablation, each under its whole name", () => {
+    const cells = ["core_only", "full_local", "with_search"].flatMap((loadout) =>
+      ["direct", "derived", "polar"].map((variant) => ({ agent: "anthropic/some-model", loadout, variant })),
+    );
+    const rows = cells.flatMap((cell) => [0, 0.5].map((intensity) => row({ ...cell, intensity })));
+    const plots = plotFiles(metricsOf(inputOf(rows)));
+    const text = ["stress-curves.svg", "stress-curves-2.svg"].flatMap((name) => textsOf(plots[name], "text")).join(" ");
+    for (const { loadout, variant } of cells) expect(text).toContain(`loadout ${loadout} · variant ${variant}`);
+    expect(text).toContain("series 9 to 9 of 9");
   });
 
   it("draws nothing for a job with no graded trial", async () => {
