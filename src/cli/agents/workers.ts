@@ -12,6 +12,8 @@ import { parallelFlag, secondsFlag } from "./flags.ts";
 const LAST_LINES = 5;
 
 export interface WorkerFlags extends ServiceFlags {
+  agentCmd?: string;
+  agentUrl?: string;
   parallel?: number;
   agentTimeout?: number;
 }
@@ -108,5 +110,13 @@ export const workersCompanion: Companion<WorkerFlags> = {
       );
     }
     if (assignments.length > 0) await runWorkers(job, assignments, occasion, over);
+  },
+
+  async conclude({ status, trials }, _metrics, { flags: { agentCmd, agentUrl } }) {
+    const resumable = status === "paused" || (status === "completed" && trials.unscored > 0);
+    if (!resumable || (agentCmd ?? agentUrl) === undefined) return;
+    note(
+      `Give \`resume\` your ${agentCmd === undefined ? "--agent-url" : "--agent-cmd"} too: a job does not store it.`,
+    );
   },
 };

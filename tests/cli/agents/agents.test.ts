@@ -107,7 +107,7 @@ describe("--agent-cmd", () => {
     for (const one of [paused, again]) {
       expect(one).toMatchObject({ code: 3, job: { status: "paused", reason: "agent" }, trials: [] });
     }
-    expect(paused.stderr).toMatch(/could not start.*no-such-agent/s);
+    expect(paused.stderr).toMatch(/could not start.*no-such-agent.*Give `resume` your --agent-cmd/s);
     expect(again.stderr).toMatch(/could not start.*Cannot find module.*missing\.mjs/s);
     const resumed = await run(["resume", paused.job.id, ...AGENT], { cwd: program("") });
     expect(resumed.trials.map(({ termination }) => termination)).toEqual(["stopped", "stopped"]);
