@@ -10,7 +10,8 @@ const PROVIDER_FAILED = 75;
 
 const { env } = process;
 if (!env.OPENAI_API_KEY) throw new Error("Set OPENAI_API_KEY.");
-const headers = { authorization: `Bearer ${env.SEATRIAL_TOKEN}` };
+// A local service drops idle connections, which may be just when the model has finished thinking.
+const headers = { authorization: `Bearer ${env.SEATRIAL_TOKEN}`, connection: "close" };
 
 async function tellTrial(verb, body) {
   const request = { method: "POST", headers, body: JSON.stringify(body) };

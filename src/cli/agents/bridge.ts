@@ -2,6 +2,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../../package.json";
+import { connectionHeaders } from "../../client/transport.ts";
 import { InvalidInput, messageOf } from "../../values/invalid.ts";
 
 /** The user's answer to a message may come from a slow model. */
@@ -11,7 +12,7 @@ const CALL_TIMEOUT_MS = 600_000;
 export async function bridge(url: URL, token: string): Promise<void> {
   const self = { name: "seatrial", version };
   const trial = new Client(self);
-  const requestInit = { headers: { authorization: `Bearer ${token}` } };
+  const requestInit = { headers: { ...connectionHeaders(url.href), authorization: `Bearer ${token}` } };
   await trial.connect(new StreamableHTTPClientTransport(url, { requestInit })).catch((error) => {
     throw new InvalidInput(`The trial at ${url} cannot be opened: ${messageOf(error)}`);
   });

@@ -37,7 +37,7 @@ function program(body) {
   return folderOf({
     "agent.mjs": `
       const { env } = process;
-      const headers = { authorization: "Bearer " + env.SEATRIAL_TOKEN };
+      const headers = { connection: "close", authorization: "Bearer " + env.SEATRIAL_TOKEN };
       const post = (path, body) => fetch(env.SEATRIAL_TRIAL_URL + path, { method: "POST", body: JSON.stringify(body), headers });
       const book = () => post("/tools/book_room", ${JSON.stringify(solution.at(-1).args)});
       ${body}`,
