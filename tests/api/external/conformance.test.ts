@@ -47,8 +47,6 @@ const LEFT_OUT = [
   /-(rejects-undeclared|missing)-capability/,
   // The suite reads these streams for about a second, so on a busy machine they would fail by chance.
   /-(subscription|notification-filter|requests-on-stream|without-loglevel)/,
-  // A listing leaves the dialect out, and 2020-12 is the protocol's default.
-  /\$schema$/,
 ];
 
 const service = await startService();

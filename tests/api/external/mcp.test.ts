@@ -20,7 +20,9 @@ afterAll(() => Promise.all([service.stop(), provider.close()]));
 
 const SELF = { name: "test", version: "1" };
 const CURRENT = { versionNegotiation: { mode: { pin: "2026-07-28" } } };
-const bearing = ({ token }) => ({ requestInit: { headers: { connection: "close", authorization: `Bearer ${token}` } } });
+const bearing = ({ token }) => ({
+  requestInit: { headers: { connection: "close", authorization: `Bearer ${token}` } },
+});
 const bridged = ({ mcp_url, token }) =>
   new StdioClientTransport({
     command: process.execPath,
