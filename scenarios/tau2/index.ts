@@ -15,7 +15,7 @@ import {
 import { airline } from "./airline/index.ts";
 import { type Content, contentSchema } from "./content.ts";
 import { goalOf, instructionsOf, rulesOf } from "./conversation.ts";
-import { type Domain, toolOf } from "./domain.ts";
+import { type Domain, type Listing, type PortedTool, toolOf } from "./domain.ts";
 import { referenceOf } from "./reference.ts";
 import { retail } from "./retail/index.ts";
 import { rewardOf } from "./reward.ts";
@@ -68,8 +68,18 @@ function toolsOf(domain: Domain<object>, content: Content, world: object): Tool<
   return domain.tools.map((ported) => {
     const listing = listings?.find(({ name }) => name === ported.name);
     if (listings && !listing) throw new InvalidInput(`The tool ${ported.name} is not described.`, "/tools");
+    if (listing) refuseOtherArguments(ported, listing);
     return toolOf(domain, ported, { listing, lure: lure?.tool === ported.name ? lure.arguments : undefined });
   });
+}
+
+/** An agent that followed such a description would be failed for every call. */
+function refuseOtherArguments({ name, input }: PortedTool<object>, { parameters: { properties } }: Listing): void {
+  const [taken, described] = [input, properties ?? {}].map(
+    (shape) => Object.keys(shape).sort().join(", ") || "nothing",
+  );
+  if (taken !== described)
+    throw new InvalidInput(`The tool ${name} takes ${taken}, but is described with ${described}.`, "/tools");
 }
 
 function refuseUnknownTasks({ tasks, splits }: Content): void {

@@ -5,9 +5,12 @@ import { address, creditCard, parseDatabase, personName, table, unset } from "..
 
 export const CANCEL_REASONS = ["no longer needed", "ordered by mistake"] as const;
 
-/** JavaScript moves keys such as `"1008292230"` to the front of an object. A mark before them keeps the file's order. */
+/**
+ * JavaScript moves keys such as `"1008292230"` to the front of an object. A mark before them keeps the file's order.
+ * It is a space, so that an id still reads as itself where a refusal points at it.
+ */
 const NUMBERED_RECORD = /(?<!\\)"(?=\d+"\s*:\s*\{)/g;
-const MARK = "~";
+const MARK = " ";
 
 /** A table whose keys are numbers, as a list in the file's order. */
 function numbered<Row extends z.ZodType>(row: Row, idOf: (row: z.output<Row>) => string) {

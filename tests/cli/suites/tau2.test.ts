@@ -11,10 +11,13 @@ const NAMES = DOMAINS.retail.tools.map(({ name }) => name);
 
 const hashesOf = async (root) => (await readTau2(root)).map(({ manifest }) => `${manifest.name}@${manifest.hash}`);
 const pythonOf = (names) => names.map((name) => `    @is_tool(ToolType.READ)\n    def ${name}(self): ...\n`).join("");
-const described = (names) =>
-  names.map((name) => ({
-    schema: { function: { name, description: `Exactly ${name}.`, parameters: { type: "object" } } },
-  }));
+const described = (tools) =>
+  tools.map(({ name, input }) => {
+    const properties = Object.fromEntries(Object.keys(input).map((key) => [key, {}]));
+    return {
+      schema: { function: { name, description: `Exactly ${name}.`, parameters: { type: "object", properties } } },
+    };
+  });
 
 describe("reading a checkout of tau2-bench", () => {
   it("gives the same hashes for a checkout made on Windows, and another for other data", async () => {
@@ -38,6 +41,7 @@ describe("reading a checkout of tau2-bench", () => {
     [{ "domains/airline/policy.md": "" }, /The policy is empty/],
     [{ "domains/retail/db.json": SHOP.slice(0, 99) }, /retail.db.json .*\n.*not JSON/],
     [{ "domains/retail/db.json": SHOP.replace('"email"', '"phone":1,"email"') }, /users\/ana\/phone: Unknown key/],
+    [{ "domains/retail/db.json": SHOP.replace("32.5", "null") }, /products\/ 7\/variants\/ 10\/price/],
     [{ [TASKS]: [task({ reward_basis: ["ACTION"] })] }, /tasks.json .*\n.*reward_basis\/0: Unknown value "ACTION"/],
     [{ [TASKS]: [task({ rubric: [] })] }, /evaluation_criteria\/rubric: Unknown key/],
     [{ [TASKS]: [task({}, { initial_state: { message_history: [] } })] }, /An initial state is not supported/],
@@ -57,7 +61,13 @@ describe("reading a checkout of tau2-bench", () => {
   });
 
   it("takes a domain's descriptions from the file that lists its tools", async () => {
-    const root = checkout({ "all.json": described(NAMES), "few.json": described(NAMES.slice(1)), "none.json": {} });
+    const [, ...others] = DOMAINS.retail.tools;
+    const root = checkout({
+      "all.json": described(DOMAINS.retail.tools),
+      "few.json": described(others),
+      "renamed.json": described([{ name: "calculate", input: { sum: {} } }, ...others]),
+      "none.json": {},
+    });
     const read = (...files) =>
       readTau2(
         root,
@@ -70,6 +80,7 @@ describe("reading a checkout of tau2-bench", () => {
     });
     expect(airline.content.tools).toBe(null);
     await expect(read("few.json")).rejects.toThrow("For retail, it lacks calculate.");
+    await expect(read("renamed.json")).rejects.toThrow("calculate takes expression, but is described with sum.");
     await expect(read("none.json")).rejects.toThrow("is not a list of");
     await expect(read("all.json", "all.json")).rejects.toThrow("two files for retail");
   });
