@@ -5,6 +5,12 @@ export function changesBetween(before: Json | undefined, after: Json | undefined
   return isObject(before) && isObject(after) ? diff(keyed(before), keyed(after)) : [];
 }
 
+/** The proxy compares rows by position, so where one is missing or extra, it reports the others too. Those are left out. */
+export function withoutShiftedRows<Difference extends { path: string; type: string }>(all: Difference[]): Difference[] {
+  const uneven = all.filter(({ type }) => type === "length mismatch").map(({ path }) => `${path}[`);
+  return all.filter(({ path }) => !uneven.some((list) => path.startsWith(list)));
+}
+
 /** A new row may be put before the others. Known by their ids, those have not changed. */
 function keyed(tables: Record<string, Json>): Record<string, unknown> {
   return Object.fromEntries(

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { deedOf } from "../../scenarios/thinkingbox/access.ts";
-import { changesBetween } from "../../scenarios/thinkingbox/changes.ts";
+import { changesBetween, withoutShiftedRows } from "../../scenarios/thinkingbox/changes.ts";
 import { jsonObject, outcomeSchema, setupSchema } from "../../scenarios/thinkingbox/content.ts";
 import type { SourceSpec } from "../benchmark/definition.ts";
 import type { Brief } from "../benchmark/loaded.ts";
@@ -102,7 +102,7 @@ class ProxySession implements ToolSession {
     const changes = changesBetween(valueAt(effects, "initial_db_state"), valueAt(effects, "result_db_state"));
     return {
       ...outcome,
-      diff: outcome.diff.slice(0, DIFFERENCES_KEPT_MAX),
+      diff: withoutShiftedRows(outcome.diff).slice(0, DIFFERENCES_KEPT_MAX),
       changes: changes.slice(0, CHANGES_KEPT_MAX) as unknown,
     } as JsonObject;
   }

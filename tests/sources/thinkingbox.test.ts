@@ -111,11 +111,17 @@ describe("a Thinkingbox session", () => {
   });
 
   it("fails on different hashes, with the proxy's differences as the reason", async () => {
-    const diff = [{ path: "loans[0].book", type: "value mismatch", result: "b2", golden: "b1" }];
+    const diff = [
+      { path: "cards", type: "length mismatch", result: 1, golden: 2 },
+      { path: "cards[0].id", type: "value mismatch", result: "c2", golden: "c1" },
+      { path: "loans[0].book", type: "value mismatch", result: "b2", golden: "b1" },
+    ];
     answers["/get_effects"] = () => effects({ result_db_hash: "a", golden_db_hash: "b", diff });
     const { grade } = await run("scripted/naive");
     expect(grade.success).toBe(false);
-    expect(grade.stages[0].checks[0].reason).toContain('loans[0].book: value mismatch, "b2" instead of "b1"');
+    expect(grade.stages[0].checks[0].reason).toContain(
+      'cards: length mismatch, 1 instead of 2. loans[0].book: value mismatch, "b2" instead of "b1"',
+    );
   });
 
   it("keeps what the trial changed in the proxy's state, by row, and not the hashes as if they were state", async () => {
