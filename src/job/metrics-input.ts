@@ -1,4 +1,5 @@
 import type { Manifest } from "../benchmark/loaded.ts";
+import { FAULT_KINDS } from "../faults/kinds.ts";
 import type { MetricsInput } from "../metrics/tally.ts";
 import { agentOf, isBaseline, type Job } from "./job.ts";
 import { trialsOfCell } from "./plan.ts";
@@ -18,5 +19,17 @@ export function plannedInput(job: Job, manifest: Manifest): Omit<MetricsInput, "
       .filter(({ id }) => selected.has(id))
       .map(({ id, domain, family, digest, idle_passes }) => ({ id, domain, family, digest, idle_passes })),
     plugin_pass_hat_k: manifest.rules.plugin_pass_hat_k,
+    settings: settingsOf(job),
+  };
+}
+
+function settingsOf({ spec: { faults, user }, grading: { judge } }: Job): Record<string, string> {
+  const exact = faults.exact?.map(({ tool, call_index, kind }) => `${kind} on call ${call_index} of ${tool}`);
+  const kinds = FAULT_KINDS.filter((kind) => faults.kinds?.includes(kind) ?? true);
+  return {
+    faults: (exact?.sort() ?? (kinds.length === FAULT_KINDS.length ? ["every kind"] : kinds)).join(", "),
+    judge: judge.model ? `${judge.mode} by ${judge.model}` : judge.mode,
+    // A list of users is an axis.
+    ...(!Array.isArray(user) && { user: user.model }),
   };
 }

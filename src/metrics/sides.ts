@@ -148,6 +148,7 @@ export const sideSchema = z.object({
   model_versions: z.array(z.string()),
   mixed_model_versions: z.boolean().describe("One of its cells holds more than one version."),
   extensions: z.int().describe("How many times trials were added after results could be seen."),
+  settings: z.record(z.string(), z.string()).describe("Its job's faults, judge and user, in words. Empty for a table."),
 });
 export type SideSummary = z.infer<typeof sideSchema>;
 
@@ -164,6 +165,7 @@ export function summaryOf({ name, source, cells }: Side): SideSummary {
     model_versions: [...new Set(versions.flat())],
     mixed_model_versions: versions.some(({ length }) => length > 1),
     extensions: source.extensions ?? 0,
+    settings: source.input.settings ?? {},
   };
 }
 

@@ -137,6 +137,8 @@ export interface MetricsInput {
   tallies: Tallies;
   /** Also give the plug-in estimate of pass^k, for a suite that publishes that one. */
   plugin_pass_hat_k?: boolean;
+  /** What shaped every cell's results and is no axis, such as the judge, in words. A table does not say. */
+  settings?: Record<string, string>;
 }
 
 type FaultCounts = { count: number; successes: number; safe_successes: number };

@@ -1,6 +1,7 @@
 import type { Comparison } from "../metrics/comparison.ts";
 import { MISSING_SHARE_MAX } from "../metrics/counts.ts";
 import type { Scope } from "../metrics/difference.ts";
+import { groupBy } from "../metrics/groups.ts";
 import type { Metric } from "../metrics/scores.ts";
 import type { SideSummary } from "../metrics/sides.ts";
 import { type Block, linesBlock, tableBlock } from "./blocks.ts";
@@ -57,8 +58,20 @@ export function caveatBlocks(sides: readonly SideSummary[], leftOut: number): Bl
       leftOut > 0 && `Left out as changed or missing on a side: ${plural(leftOut, "scenario")}.`,
       sides.some(({ scripted }) => scripted) && SCRIPTED_NOTE,
     ),
-    { kind: "warnings", lines: warnings },
+    { kind: "warnings", lines: [...warnings, ...settingWarnings(sides)] },
   ];
+}
+
+/** A setting that the sides do not share is part of their difference, which a reader would put down to the agents. */
+function settingWarnings(sides: readonly SideSummary[]): string[] {
+  const settings = sides.flatMap(({ source, settings }) =>
+    Object.entries(settings).map(([name, value]) => ({ source, name, value })),
+  );
+  return [...groupBy(settings, ({ name }) => name)].flatMap(([name, own]) => {
+    if (new Set(own.map(({ value }) => value)).size < 2) return [];
+    const values = new Set(own.map(({ source, value }) => `${source} has ${value}`));
+    return `DIFFERENT ${name.toUpperCase()}: ${[...values].join("; ")}. That counts as part of the difference.`;
+  });
 }
 
 const MOVED_PAIRS_MAX = 3;

@@ -35,9 +35,18 @@ const manifestSchema = z.object({
   job: z.object({
     format: z.literal(JOB_FORMAT),
     id: z.string().regex(JOB_ID),
-    spec: z.object({ seed: z.int(), scenario_seed: z.int(), faults: z.object({ intensities: z.array(z.number()) }) }),
+    spec: z.object({
+      seed: z.int(),
+      scenario_seed: z.int(),
+      faults: z.object({
+        intensities: z.array(z.number()),
+        kinds: z.array(z.string()).optional(),
+        exact: z.array(z.object({})).optional(),
+      }),
+      user: z.union([z.object({}), z.array(z.object({}))]),
+    }),
     benchmark: pinSchema,
-    grading: z.object({ version: z.int(), benchmark: pinSchema }),
+    grading: z.object({ version: z.int(), benchmark: pinSchema, judge: z.object({}) }),
     agents: z.array(z.object({ name: z.string(), model: z.string() })),
     harnesses: z.record(z.string(), z.object({})),
     loadouts: z.record(z.string(), z.object({ sources: z.array(z.object({ type: z.string() })) })),

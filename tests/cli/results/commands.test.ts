@@ -69,6 +69,15 @@ describe("a job's metrics", () => {
 });
 
 describe("gate", () => {
+  test("warns when the sides met other kinds of fault, and only then", async () => {
+    const faults = { intensities: [0, 0.4], kinds: ["stale", "timeout"] };
+    const mild = await service.run(job("scripted/naive", "mild", { faults }));
+    const against = async (other) =>
+      (await service.cli(["gate", change.job.id, other.job.id])).stdout.replace(/\s+/g, " ");
+    expect(await against(mild)).toMatch(/DIFFERENT FAULTS: \S+ has every kind; \S+ has timeout, stale\./);
+    expect(await against(main)).not.toContain("DIFFERENT");
+  });
+
   test("fails a worse job against the latest with a label, and writes JUnit and Markdown", async () => {
     const cwd = scratch();
     const flags = ["--scenario-floor", "0.5", "--junit", "out/gate.xml", "--markdown", "gate.md"];
