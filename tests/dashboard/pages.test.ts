@@ -247,6 +247,7 @@ describe.runIf(hasBrowser())("the dashboard, in Chromium", () => {
     await entrants.first().waitFor();
     expect(await entrants.allInnerTexts()).toEqual(["scripted/careful", "scripted/idle"]);
     expect(await entrants.first().getAttribute("href")).toContain("persona=pushy");
+    await shows(page, "Intervals are 95%, for this scenario alone.");
   });
 
   it("gives a suite's do-nothing score and pass^k, and tells what a check expected from what changed", async () => {

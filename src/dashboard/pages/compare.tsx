@@ -6,14 +6,14 @@ import type { Comparison } from "../../metrics/comparison.ts";
 import { labelOf } from "../../metrics/labels.ts";
 import { seriesAxes } from "../../reports/charts/cells.ts";
 import { share, span } from "../../reports/charts/percent.ts";
-import { caveatBlocks, metricName, SCOPE_NAMES } from "../../reports/comparison.ts";
+import { caveatBlocks, metricName, SCOPE_NAMES, scopeText } from "../../reports/comparison.ts";
 import { plural } from "../../reports/text.ts";
 import { client, service } from "../data/service.ts";
 import { useAnswer } from "../data/use-answer.ts";
 import { sourceOf } from "../links.ts";
 import { Blocks } from "../parts/blocks.tsx";
 import { Choices, Select } from "../parts/controls.tsx";
-import { Interval, jobName, LookBadge } from "../parts/figures.tsx";
+import { capitalized, Interval, jobName, LookBadge } from "../parts/figures.tsx";
 import { Card, Empty, Figure, Heading, Table } from "../parts/layout.tsx";
 import { Loaded } from "../parts/loaded.tsx";
 import { amended, type Route } from "../route.ts";
@@ -144,8 +144,8 @@ function Difference({ base, candidate, query }: { base: Side; candidate: Side; q
           name="scope"
           value={scope}
           options={[
-            ["scenarios", "Scenarios like these"],
-            ["suite", "This suite"],
+            ["scenarios", capitalized(SCOPE_NAMES.scenarios)],
+            ["suite", capitalized(SCOPE_NAMES.suite)],
           ]}
         />
       </div>
@@ -212,8 +212,8 @@ function Verdict({ comparison, pair }: { comparison: Comparison; pair: Pair }): 
           </div>
         )}
         <p class="muted small">
-          Candidate minus base over {plural(pair.scenarios, "scenario")}, with its 95% interval for {SCOPE_NAMES[scope]}
-          .
+          Candidate minus base over {plural(pair.scenarios, "scenario")}, with its 95% interval for{" "}
+          {scopeText(scope, pair.scenarios)}.
           {unpaired &&
             " A side's own figure also counts scenarios that the other has not graded, so the two do not subtract to it."}
         </p>

@@ -7,7 +7,7 @@ import { LIMITS } from "../../limits.ts";
 import { groupBy } from "../../metrics/groups.ts";
 import { type Axis, keyOn, labelOf, varyingAxes } from "../../metrics/labels.ts";
 import { intensitiesOf, seriesAxes } from "../../reports/charts/cells.ts";
-import { caveatBlocks } from "../../reports/comparison.ts";
+import { caveatBlocks, scopeText } from "../../reports/comparison.ts";
 import { count, plural, usd } from "../../reports/text.ts";
 import { service } from "../data/service.ts";
 import { useAnswer } from "../data/use-answer.ts";
@@ -152,6 +152,7 @@ function Ranking({ entrants: all }: { entrants: Entrant[] }): VNode {
       {(rows) => {
         const labelFor = (name: string): string =>
           labelOf(rows.find(({ side }) => side?.name === name)?.cell ?? {}, axes);
+        const graded = Math.max(...rows.map(({ figures }) => figures?.scenarios.graded ?? 0));
         const shared = (rank: number): boolean => rows.filter(({ side }) => side?.rank === rank).length > 1;
         return (
           <>
@@ -196,9 +197,9 @@ function Ranking({ entrants: all }: { entrants: Entrant[] }): VNode {
               </Table>
             </Card>
             <p class="muted small">
-              Intervals are 95%, for scenarios like these. A rank is one more than the number of agents shown to be
-              better, paired by scenario and corrected for the number of pairs. A tie means that the data cannot tell
-              two apart.
+              Intervals are 95%, for {scopeText("scenarios", graded)}. A rank is one more than the number of agents
+              shown to be better, paired by scenario and corrected for the number of pairs. A tie means that the data
+              cannot tell two apart.
               {all.length > entrants.length &&
                 ` Only the newest ${entrants.length} of ${count(all.length)} are ranked.`}
             </p>

@@ -11,6 +11,7 @@ import { correlationMatrix, faultHeatMap } from "../../../reports/charts/grids.t
 import { parallelCoordinates } from "../../../reports/charts/parallel.ts";
 import { share, span } from "../../../reports/charts/percent.ts";
 import { legendOf, type Series, seriesOf, slicesOf } from "../../../reports/charts/series.ts";
+import { scopeText } from "../../../reports/comparison.ts";
 import { effectsBlock, repeatsBlock } from "../../../reports/summary.ts";
 import { count, plural, usd } from "../../../reports/text.ts";
 import { service } from "../../data/service.ts";
@@ -150,11 +151,12 @@ function Headline({ job, series, metrics }: { job: JobView; series: Series; metr
 
 function CellTable({ job, series }: { job: JobView; series: Series[] }): VNode {
   const costs = series.some(({ cells }) => cells.some(({ usage }) => usage.cost_usd.known > 0));
+  const graded = Math.max(...series.flatMap(({ cells }) => cells.map(({ scenarios }) => scenarios.graded)));
   const head = ["Agent", ">Intensity", "Graded", "Safe success", "Success", "Reach", ">Duplicates", ">Unsupported"];
   return (
     <Card
       title="Every cell"
-      beside={<span class="muted small">With 95% intervals for scenarios like these</span>}
+      beside={<span class="muted small">With 95% intervals for {scopeText("scenarios", graded)}</span>}
       flush
     >
       <Table label="Every cell" head={[...head, costs && ">Per success"]}>
