@@ -56,7 +56,7 @@ async function environmentOf({ env, job, benchmark }: Work, planned: PlannedTria
   const id = trialId(job.id, planned.position);
   const trial = await stageTrial(benchmark, {
     ...stagingOf(job, planned),
-    openSource: (spec, brief) => openSource(spec, { id, brief, variables: env }),
+    openSource: (spec, brief) => openSource(spec, { id, job: job.id, brief, variables: env }),
   }).catch((error: unknown) => {
     throw error instanceof Unscorable ? new JobPause("benchmark", error.message) : error;
   });

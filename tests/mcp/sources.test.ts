@@ -187,6 +187,15 @@ describe("a source that the command line relays", () => {
     },
   );
 
+  it("is described to the model that writes an evolving loadout's tools", async () => {
+    plan = [ECHO];
+    const loadouts = [{ name: "mine", sources: [{ ...STDIO, select: ["echo"] }], evolution: { failures: 1 } }];
+    const { job } = JSON.parse((await run(jobOf([], { loadouts, scenarios: ["booking/reserve-*"] }))).stdout);
+    expect(job.status).toBe("completed");
+    const synthesis = provider.requests.filter(({ tools }) => !tools.includes("finish"));
+    expect(JSON.stringify(synthesis)).toContain("Echoes back");
+  });
+
   it("passes on why toolbase refuses a loadout", async () => {
     const { code, stderr } = await run(jobOf([{ type: "toolbase", loadout: "papre" }]), withToolbase());
     expect([code, stderr]).toEqual([2, expect.stringContaining("No loadout of that name.")]);
