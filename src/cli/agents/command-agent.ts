@@ -5,6 +5,9 @@ import { lastWordsOf, type Ran, runProgram } from "./program.ts";
 
 /** What a shell exits with when it cannot execute a command, or cannot find it. */
 const NOT_RUN = [126, 127];
+/** How interpreters and launchers say that the program, or something that it imports, is not there or not readable. */
+const NOT_LOADED =
+  /no such file|can(?:not|'t) (?:open|load)|(?:cannot|could not) find|no module named|not[ _]?found|missing script|ImportError|SyntaxError/i;
 /** EX_TEMPFAIL of sysexits.h, by which a program says that something it depends on has failed. */
 const NOT_ITS_DOING = 75;
 
@@ -17,8 +20,9 @@ export function commandAgent(command: string, environment: NodeJS.ProcessEnv): A
       running.then(async ({ code }) => code === 0 || (await new TrialClient(claim).heartbeat()).touched),
     );
     const ran = await running;
-    // `python missing.py` and an early crash exit alike. Only the command's other runs can tell them apart.
-    const cannotStart = !started && !signal.aborted && (wasNotRun(ran) || !(await starts.any()));
+    // `python missing.py` and an early crash exit alike. What they say, and the command's other runs, tell them apart.
+    const cannotStart =
+      !started && !signal.aborted && (wasNotRun(ran) || (NOT_LOADED.test(ran.stderr) && !(await starts.any())));
     const notes = [
       { title: "Standard output", text: ran.stdout },
       { title: "Standard error", text: ran.stderr },

@@ -114,7 +114,11 @@ describe("--agent-cmd", () => {
   });
 
   it.each([
-    ["only reads its tools", `await fetch(env.SEATRIAL_TRIAL_URL + "/tools", { headers }); process.exit(1)`],
+    ["throws at once", `throw new Error("Boom.")`],
+    [
+      "reads its tools, and then misses a module",
+      `await fetch(env.SEATRIAL_TRIAL_URL + "/tools", { headers }); await import("none")`,
+    ],
     ["books, and exits as a shell does for a missing command", "await book(); process.exit(127)"],
   ])("scores the crash of a program that %s", async (_what, body) => {
     const { job, trials } = await run([...RUN, ...AGENT], { cwd: program(body) });
@@ -126,7 +130,7 @@ describe("--agent-cmd", () => {
     const claims = [await nextClaim(service, { id }), await nextClaim(service, { id })].map(({ claim }) => claim);
     const cwd = program(`
       import { existsSync, writeFileSync } from "node:fs";
-      if (env.SEATRIAL_TRIAL_ID === "${claims[0].trial_id}") throw writeFileSync("crashed", "");
+      if (env.SEATRIAL_TRIAL_ID === "${claims[0].trial_id}") await import("none").finally(() => writeFileSync("crashed", ""));
       while (!existsSync("crashed")) await new Promise((resolve) => setTimeout(resolve, 10));
       await book();`);
     const attempt = commandAgent(`cd "${cwd}" && node agent.mjs`, scrubbed());
