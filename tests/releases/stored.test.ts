@@ -1,0 +1,45 @@
+// Each archive is what a release stored, as scripts/record-release.mjs found it. If this fails, mend the code.
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Client, TrialClient } from "../../src/client/index.ts";
+import { collect, ROOT, runCli, scratch, startService } from "../support/service.ts";
+
+const FOLDER = join(ROOT, "tests/releases");
+
+describe.each(readdirSync(FOLDER).filter((name) => name.endsWith(".tar.gz")))("what is stored in %s", (archive) => {
+  let [cwd, expected, service, client] = [];
+  beforeAll(async () => {
+    cwd = scratch();
+    execFileSync("tar", ["-xzf", join(FOLDER, archive)], { cwd });
+    expected = JSON.parse(readFileSync(join(cwd, "expected.json"), "utf8"));
+    service = await startService({ data: join(cwd, ".seatrial") });
+    client = new Client({ server: service.url, apiKey: expected.key });
+  });
+  afterAll(() => service.stop());
+
+  test("a finished job is listed, with every trial whole, to a key of that time", async () => {
+    const { finished, trials } = expected;
+    expect(await collect(client.jobs({ status: "completed" }))).toMatchObject([finished]);
+    expect(await Promise.all(trials.map(({ trial_id }) => client.trial(trial_id)))).toMatchObject(trials);
+    const { cells } = await client.metrics(finished.id);
+    expect(cells.map((cell) => cell.trials.scored)).toEqual([3, 3]);
+  });
+
+  test("a trial that was under way goes on in the same world", async () => {
+    const { id, trial_id, token, booking } = expected.unfinished;
+    const trial = new TrialClient({ url: `${service.url}/v1/trials/${trial_id}`, token });
+    await trial.callTool("book_room", booking);
+    await trial.finish({ status: "done" });
+    await client.wait(id);
+    expect(await client.trial(trial_id)).toMatchObject({ calls: 2, duplicates: 1 });
+  });
+
+  test("an exported run is verified and reported", async () => {
+    expect(await runCli(["verify", "run"], { cwd })).toMatchObject({ code: 0 });
+    const { cells } = JSON.parse((await runCli(["report", "run", "--json"], { cwd })).stdout);
+    const passes = expected.trials.filter(({ intensity, success }) => intensity > 0 && success).length;
+    expect(cells.map(({ success }) => success.value)).toEqual([1, expect.closeTo(passes / 3, 5)]);
+  });
+});
