@@ -11,8 +11,8 @@ interface Waiting {
 }
 
 /**
- * Where trials, those of one job or of one command, meet the command line that relays their tool calls. It stores nothing: what is lost in a
- * restart is a call in flight, and its trial starts again. Messages cross as JSON.
+ * Where the trials of one job, or of one command, meet the command line that relays their tool calls. It stores
+ * nothing: what is lost in a restart is a call in flight, and its trial starts again. Messages cross as JSON.
  */
 export class Relay extends DurableObject<Env> {
   readonly #waiting = new Map<string, Waiting>();

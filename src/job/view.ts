@@ -47,11 +47,6 @@ export const jobViewSchema = z
   .meta({ id: "Job" });
 export type JobView = z.infer<typeof jobViewSchema>;
 
-/** How many of a job's trials have no row. */
-export function unfinishedOf({ planned, scored, unscored, quarantined }: JobView["trials"]): number {
-  return planned - scored - unscored - quarantined;
-}
-
 export function viewOf(job: Job, dispatch: Dispatch, stamp: Pick<JobView, "ended_at" | "revision">): JobView {
   const { spec, grading } = job;
   const { status, pause, capNanos } = dispatch.progress;

@@ -1,7 +1,8 @@
 import { and, desc, eq, lte, type SQL, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/d1";
 import type { Status } from "../job/dispatch.ts";
-import { type JobView, unfinishedOf } from "../job/view.ts";
+import type { JobView } from "../job/view.ts";
+import { unfinishedOf } from "../metrics/counts.ts";
 import { jobs } from "./schema.ts";
 
 export interface JobFilter {

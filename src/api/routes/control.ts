@@ -2,7 +2,7 @@ import { coordinatorOf, type Env } from "../../env.ts";
 import type { Command } from "../../job/commands.ts";
 import { trialCount } from "../../job/plan.ts";
 import { extensionSchema, regradeSchema, resumeSchema } from "../../job/spec.ts";
-import { unfinishedOf } from "../../job/view.ts";
+import { unfinishedOf } from "../../metrics/counts.ts";
 import { keepManifest } from "../../store/records.ts";
 import { admitExtension, admitRegrade, vetJob } from "../admission.ts";
 import { checkRoomForTrials } from "../capacity.ts";
