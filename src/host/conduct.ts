@@ -165,7 +165,7 @@ export async function concludeTrial(
 
 /** Asks the judge only for what it has not already said. */
 async function consultJudge({ job, benchmark, model }: Stagehands, brief: Brief, events: TrialEvent[]): Promise<void> {
-  const { mode, model: name, price } = job.grading.judge;
+  const { mode, model: name, ...settings } = job.grading.judge;
   const { instructions, questions } = brief;
   const wantOpinion = mode === "rule+llm";
   if (mode === "rule" || name === undefined || (!wantOpinion && questions.length === 0)) return;
@@ -174,7 +174,7 @@ async function consultJudge({ job, benchmark, model }: Stagehands, brief: Brief,
   if (last?.judge === name && questions.every(answered) && (!wantOpinion || last.opinion)) return;
   const sees = benchmark.manifest.rules.judge_sees ?? "transcript";
   const options = {
-    model: model("judge", { model: name, price }),
+    model: model("judge", { model: name, ...settings }),
     name,
     instructions,
     events,

@@ -21,6 +21,8 @@ export interface BenchmarkPin {
 export interface Choice {
   model: string;
   price?: z.infer<typeof priceSchema>;
+  /** Of a user or a judge. An agent's is in its harness. */
+  temperature?: number;
 }
 
 export interface JobAgent extends Choice {

@@ -25,12 +25,19 @@ const agentSchema = z.union([
   }),
 ]);
 
-const userSchema = z.strictObject({ model: name.describe("scripted, or a model."), price: priceSchema.optional() });
+const { temperature } = harnessSchema.shape;
+
+const userSchema = z.strictObject({
+  model: name.describe("scripted, or a model."),
+  price: priceSchema.optional(),
+  temperature,
+});
 
 const judgeSchema = z.strictObject({
   mode: z.enum(["rule", "rule+llm", "llm"]).default("rule"),
   model: name.optional(),
   price: priceSchema.optional(),
+  temperature,
 });
 export type Judge = z.infer<typeof judgeSchema>;
 

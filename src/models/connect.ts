@@ -57,8 +57,9 @@ export function connect(choice: ModelChoice, role: Role, host: ModelHost): Model
   const patience = patienceOf(host.variables);
   if ("flaw" in patience) return () => Promise.reject(new JobPause("model", patience.flaw));
 
-  return async (request) => {
-    const { settings } = request;
+  return async (asked) => {
+    const settings = { temperature: choice.temperature, ...asked.settings };
+    const request = { ...asked, settings };
     const flaw = paramsFlaw(settings.params);
     if (flaw) throw new JobPause("model", flaw);
     const price = await priceOf(choice, settings.params);

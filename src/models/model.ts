@@ -33,6 +33,8 @@ export interface Price {
 export interface ModelChoice {
   model: string;
   price?: Price;
+  /** For every request that sets none of its own. */
+  temperature?: number;
 }
 
 /** The job's money. */

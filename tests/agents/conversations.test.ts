@@ -79,6 +79,17 @@ describe("a job with a model as user and as judge", () => {
     expect(seenByUser.filter((text) => /cus_|cancel_order|\[cancellation\]/.test(text))).toEqual([]);
   });
 
+  it("gives each the temperature that the job sets for it, and the agent none", async () => {
+    cast();
+    const [user, judge] = [
+      { ...JOB.user, temperature: 0.3 },
+      { ...JOB.judge, temperature: 0 },
+    ];
+    await service.run({ ...JOB, scenarios: ["orders/cancel-1"], user, judge });
+    const sent = Object.fromEntries(provider.requests.map(({ model, body }) => [model, body.temperature]));
+    expect(sent).toStrictEqual({ agent: undefined, user: 0.3, judge: 0 });
+  });
+
   it("crosses personas with who plays the user", async () => {
     cast();
     const axes = { personas: ["plain", "terse"], user: [{ model: "scripted" }, JOB.user], judge: undefined };
