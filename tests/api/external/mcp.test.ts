@@ -53,7 +53,7 @@ it("the same calls give the same results and grade through the built-in loop, HT
   const job = { ...BOOKING, faults: { intensities: [0.5] } };
   const essence = (detail) => ({
     calls: callsOf(detail).map(({ request_id: _id, ...call }) => call),
-    ledger: detail.ledger.map(({ order: _order, ...entry }) => entry),
+    ledger: detail.ledger.map(({ order: _order, sent: _sent, ...entry }) => entry),
     grade: detail.grade,
   });
   provider.play(({ turn }) =>

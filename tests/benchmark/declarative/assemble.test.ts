@@ -11,7 +11,7 @@ const busy = {
   before,
   after,
   changes: diff(before, after),
-  ledger: [{ tool: "refund", arguments: { cents: 5 }, order: 3 }],
+  ledger: [{ tool: "refund", arguments: { cents: 5 }, order: 3, sent: 3 }],
   calls: [{ tool: "get", text: "final sale", order: 2 }],
   messages: [
     { from: "agent", text: "It costs $5.", order: 0 },
