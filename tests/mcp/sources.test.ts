@@ -190,7 +190,9 @@ describe("a source that the command line relays", () => {
   it("is described to the model that writes an evolving loadout's tools", async () => {
     plan = [ECHO];
     const loadouts = [{ name: "mine", sources: [{ ...STDIO, select: ["echo"] }], evolution: { failures: 1 } }];
-    const { job } = JSON.parse((await run(jobOf([], { loadouts, scenarios: ["booking/reserve-*"] }))).stdout);
+    const { job } = JSON.parse(
+      (await run(jobOf([], { loadouts, scenarios: ["booking/reserve-1", "booking/reserve-2"] }))).stdout,
+    );
     expect(job.status).toBe("completed");
     const synthesis = provider.requests.filter(({ tools }) => !tools.includes("finish"));
     expect(JSON.stringify(synthesis)).toContain("Echoes back");
