@@ -22,7 +22,15 @@ demo() {
     console.log(`${process.argv[1]}, Node ${process.version}: ${job.trials.scored} trials scored`);' "$1"
 }
 
+from_git() {
+  install git "git+file://$checkout#$(git -C "$checkout" rev-parse HEAD)"
+  demo "From a git URL"
+}
+
 path=$PATH
+from_git &
+installing=$!
+
 (cd "$checkout" && npm pack --loglevel error --pack-destination "$scratch" >/dev/null)
 install tarball "$scratch"/seatrial-*.tgz
 demo "From the tarball"
@@ -33,7 +41,4 @@ for bin in "$@"; do
   path="$bin:$PATH"
   demo "From the tarball"
 done
-
-path=$PATH
-install git "git+file://$checkout#$(git -C "$checkout" rev-parse HEAD)"
-demo "From a git URL"
+wait "$installing"
