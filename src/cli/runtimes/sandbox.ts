@@ -2,7 +2,7 @@
 // source need not be known for it to be out of sight.
 import { spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../files/workspace-folder.ts";
 
 export const INSIDE = { home: "/home/agent", workspace: "/workspace" };
@@ -63,11 +63,24 @@ export function sandboxed(
   };
 }
 
+let nodeFiles: string[] | undefined;
+
+/** Node, with the libraries that it loads from outside the system's folders, as conda's and Homebrew's builds do. */
+function filesOfNode(): string[] {
+  if (nodeFiles) return nodeFiles;
+  // Or else the report looks up the name of every open connection's address.
+  Object.assign(process.report, { excludeNetwork: true });
+  const { sharedObjects } = process.report.getReport() as { sharedObjects: string[] };
+  const libraries = sharedObjects.filter(isAbsolute).map((path) => resolve(path));
+  nodeFiles = [process.execPath, ...libraries.filter((path) => !SYSTEM.some((folder) => isWithin(folder, path)))];
+  return nodeFiles;
+}
+
 function mountsOf({ program, readable, hidden }: View): string[] {
   // A program from npm finds its other parts in the packages beside it.
   const installed = /^.*?\/node_modules(?=\/)/.exec(program)?.[0] ?? program;
   const resolver = existsSync("/etc/resolv.conf") ? [realpathSync("/etc/resolv.conf")] : [];
-  const shown = [...SYSTEM, ...resolver, process.execPath, installed, ...readable.map((path) => resolve(path))]
+  const shown = [...SYSTEM, ...resolver, ...filesOfNode(), installed, ...readable.map((path) => resolve(path))]
     .filter((path) => existsSync(path))
     .map((path) => ({ path, real: realpathSync(path) }));
   const secrets = hidden.filter((path) => existsSync(path)).map((path) => realpathSync(path));
