@@ -1,4 +1,5 @@
 import type { JobView } from "../job/view.ts";
+import { finishedOf } from "../metrics/counts.ts";
 import { count, usd } from "../reports/text.ts";
 
 const BAR_CELLS = 24;
@@ -10,8 +11,8 @@ export class Progress {
   #last = { tenth: -1, atMs: 0, text: "" };
 
   show(job: JobView): void {
-    const { planned, scored, unscored, quarantined } = job.trials;
-    const done = scored + unscored + quarantined;
+    const { planned, unscored } = job.trials;
+    const done = finishedOf(job.trials);
     const text = [
       `${count(done)}/${count(planned)} trials`,
       job.running > 0 && `${count(job.running)} running`,

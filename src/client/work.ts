@@ -9,6 +9,7 @@ import {
 } from "../job/claims.ts";
 import type { JobView } from "../job/view.ts";
 import { LIMITS } from "../limits.ts";
+import { unfinishedOf } from "../metrics/counts.ts";
 import { messageOf } from "../values/invalid.ts";
 import type { Client } from "./client.ts";
 import { ApiError } from "./transport.ts";
@@ -103,9 +104,7 @@ function watchShare(client: Client, id: string, request: ClaimRequest): () => Pr
     if (!still || checked === view.revision) return false;
     checked = view.revision;
     const [{ job }, { cells }] = await Promise.all([client.manifest(id), client.metrics(id)]);
-    return cells
-      .filter((cell) => isClaimable(job, cell, request))
-      .every(({ trials }) => trials.scored + trials.unscored + trials.quarantined === trials.planned);
+    return cells.filter((cell) => isClaimable(job, cell, request)).every(({ trials }) => unfinishedOf(trials) === 0);
   };
 }
 

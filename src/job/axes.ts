@@ -4,9 +4,9 @@ import type { Harness } from "../benchmark/harness.ts";
 import type { Manifest } from "../benchmark/loaded.ts";
 import type { Cell } from "../grading/row.ts";
 import { LIMITS } from "../limits.ts";
-import { matchesGlob } from "../values/glob.ts";
 import { type Flaw, InvalidInput, pointerTo } from "../values/invalid.ts";
 import { unknownName } from "../values/suggest.ts";
+import { isNamed } from "./evolution.ts";
 import { isOutside, type Job, type JobAgent } from "./job.ts";
 import { LIBRARY, librarySourceSchema } from "./library.ts";
 import type { Demand, Mode } from "./plan.ts";
@@ -102,9 +102,7 @@ function selectScenarios(path: string[], patterns: string[] | undefined, manifes
   for (const [at, pattern] of patterns.entries()) {
     const matches = known.has(pattern)
       ? [pattern]
-      : manifest.scenarios
-          .filter(({ id, tags }) => matchesGlob(pattern, id) || tags.includes(pattern))
-          .map(({ id }) => id);
+      : manifest.scenarios.filter((scenario) => isNamed(scenario, [pattern])).map(({ id }) => id);
     for (const id of matches) selected.add(id);
     if (matches.length > 0) continue;
     const sets = manifest.scenarios.flatMap(({ id, tags }) =>

@@ -10,8 +10,13 @@ export interface TrialCounts {
   quarantined: number;
 }
 
-export function unfinishedOf({ planned, scored, unscored, quarantined }: TrialCounts): number {
-  return planned - scored - unscored - quarantined;
+/** The trials that have a row. */
+export function finishedOf({ scored, unscored, quarantined }: TrialCounts): number {
+  return scored + unscored + quarantined;
+}
+
+export function unfinishedOf(trials: TrialCounts): number {
+  return trials.planned - finishedOf(trials);
 }
 
 export function totalTrials(cells: readonly { trials: TrialCounts }[]): TrialCounts {

@@ -1,4 +1,5 @@
 import { FAILURE_CLASSES } from "../benchmark/rubric.ts";
+import { finishedOf } from "../metrics/counts.ts";
 import type { CellMetrics, Metrics } from "../metrics/document.ts";
 import { labelOf, namingAxes } from "../metrics/labels.ts";
 import { type Block, linesBlock, tableBlock } from "./blocks.ts";
@@ -46,7 +47,7 @@ function severalDomains({ by_domain }: CellMetrics): CellMetrics["by_domain"] {
 
 function usageRow({ usage, trials }: CellMetrics): string[][] {
   const { tokens, cost_usd: cost } = usage;
-  const finished = trials.scored + trials.unscored + trials.quarantined;
+  const finished = finishedOf(trials);
   const nothingKnown = tokens.unknown_trials === finished && cost.unknown_trials === finished;
   const nothingUsed = tokens.input + tokens.output + tokens.unknown_trials + cost.known + cost.unknown_trials === 0;
   if (!usage.turns_per_trial && (nothingKnown || nothingUsed)) return [];

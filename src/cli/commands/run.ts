@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import type { Client } from "../../client/client.ts";
 import type { JobRequest } from "../../job/spec.ts";
 import type { Preview } from "../../job/view.ts";
-import { labelOf, varyingAxes } from "../../metrics/labels.ts";
+import { labelOf, namingAxes } from "../../metrics/labels.ts";
 import { count, plural, tableText, usd } from "../../reports/text.ts";
 import { InvalidInput } from "../../values/invalid.ts";
 import { adjusted, follow, withFollowFlags } from "../follow.ts";
@@ -68,7 +68,7 @@ export function asRun(command: Command, complete = async (job: JobRequest, _clie
 
 function previewText({ benchmark, scenarios, trials, cells, estimated_cost_usd, max_cost_usd }: Preview): string {
   const cost = (amount: number | null): string => (amount === null ? "unknown" : usd(amount));
-  const axes = [...new Set(["agent" as const, ...varyingAxes(cells)])];
+  const axes = namingAxes(cells);
   const rows = cells.map((cell) => [labelOf(cell, axes), count(cell.trials), cost(cell.estimated_cost_usd)]);
   return [
     `The job is valid: ${benchmark.name}@${benchmark.hash}, ${plural(scenarios, "scenario")}, ${plural(trials.planned, "trial")}.`,

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Option } from "commander";
+import { finishedOf } from "../../metrics/counts.ts";
 import { count } from "../../reports/text.ts";
 import { messageOf } from "../../values/invalid.ts";
 import type { Companion } from "../companion.ts";
@@ -33,7 +34,7 @@ export const exportCompanion: Companion<{ out?: string; export?: boolean }> = {
     const asked = flags.out !== undefined;
     if (!asked && (command === "demo" || flags.export === false)) return;
     const folder = flags.out ?? defaultFolder(id);
-    const transcripts = asked || trials.scored + trials.unscored + trials.quarantined <= TRANSCRIPTS_UNASKED_MAX;
+    const transcripts = asked || finishedOf(trials) <= TRANSCRIPTS_UNASKED_MAX;
     const again = `seatrial export ${id}${service.flags}`;
     try {
       await (await import("./write.ts")).exportRun(service.client, id, folder, transcripts);

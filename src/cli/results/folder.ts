@@ -4,7 +4,7 @@ import { z } from "zod";
 import { AXES } from "../../grading/axes.ts";
 import { plannedInput } from "../../job/metrics-input.ts";
 import { jobViewSchema } from "../../job/view.ts";
-import { totalTrials, unfinishedOf } from "../../metrics/counts.ts";
+import { finishedOf, totalTrials } from "../../metrics/counts.ts";
 import { trialCountsSchema } from "../../metrics/document.ts";
 import { sum } from "../../metrics/groups.ts";
 import { keyOn } from "../../metrics/labels.ts";
@@ -46,7 +46,7 @@ export async function readResultsOfRun(dir: string): Promise<{ header: Header; i
   const planned = plannedInput(folder.manifest.job, folder.manifest.benchmark);
   const { job: header, metrics } = summaryIn(folder);
   const trials = totalTrials(metrics.cells);
-  const finished = trials.planned - unfinishedOf(trials);
+  const finished = finishedOf(trials);
   if (finished === 0) return { header, input: { ...planned, tallies: { trials: [], faults: [] } } };
 
   const path = join(dir, RUN_FILES.rows);

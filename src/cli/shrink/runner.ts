@@ -3,6 +3,7 @@ import { ApiError } from "../../client/transport.ts";
 import type { Fault } from "../../faults/schedule.ts";
 import type { Row } from "../../grading/row.ts";
 import type { JobView } from "../../job/view.ts";
+import { finishedOf } from "../../metrics/counts.ts";
 import { InvalidInput } from "../../values/invalid.ts";
 import { workersCompanion } from "../agents/workers.ts";
 import type { Companion } from "../companion.ts";
@@ -40,7 +41,7 @@ export class Runner {
     const request = this.reproduction.under(faults, trials);
     const max_cost_usd = capUsd === undefined ? undefined : Math.max(0, capUsd - this.spentUsd);
     const job = await this.#settled(await client.submit({ ...request, limits: { ...request.limits, max_cost_usd } }));
-    this.trials += job.trials.scored + job.trials.unscored + job.trials.quarantined;
+    this.trials += finishedOf(job.trials);
     this.spentUsd += Object.values(job.spend).reduce((total, usd) => total + usd, 0);
     if (job.status === "paused") await client.cancel(job.id);
     if (job.reason === "budget") this.penniless = true;

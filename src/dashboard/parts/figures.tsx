@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { Row } from "../../grading/row.ts";
 import { type Standing, standingOf } from "../../job/marks.ts";
 import type { JobView } from "../../job/view.ts";
+import { finishedOf } from "../../metrics/counts.ts";
 import type { Estimate } from "../../metrics/estimate.ts";
 import { share, span } from "../../reports/charts/percent.ts";
 import { count, plural } from "../../reports/text.ts";
@@ -107,7 +108,7 @@ export function Harms({ row }: { row: Row }): VNode {
 
 export const jobName = (job: JobView): string => job.name ?? job.id;
 
-export const finished = ({ trials }: JobView): number => trials.scored + trials.unscored + trials.quarantined;
+export const finished = ({ trials }: JobView): number => finishedOf(trials);
 
 export function ProgressBar({ job }: { job: JobView }): VNode {
   return <progress aria-label="Trials finished" max={job.trials.planned} value={finished(job)} />;

@@ -10,6 +10,7 @@ import {
 } from "../../../host/claims/protocol.ts";
 import { addressesAt } from "../../../job/claims.ts";
 import { parseTrialId } from "../../../job/plan.ts";
+import { randomHex } from "../../../store/keys.ts";
 import { digestText } from "../../../values/digest.ts";
 import { bearerOf, unauthorized } from "../../access.ts";
 import { Problem } from "../../problem.ts";
@@ -19,8 +20,7 @@ import type { Call } from "../../route.ts";
 const TOKEN = /^trial_(0|[1-9]\d{0,7})_[0-9a-f]{48}$/;
 
 export function newToken(group: number): string {
-  const secret = [...crypto.getRandomValues(new Uint8Array(24))].map((byte) => byte.toString(16).padStart(2, "0"));
-  return `trial_${group}_${secret.join("")}`;
+  return `trial_${group}_${randomHex(24)}`;
 }
 
 /** What a group's driver answers, or undefined when the group is not running or the token holds nothing there. */
